@@ -1,0 +1,40 @@
+#!/usr/bin/env node
+import { readdirSync, readFileSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { explainFileError, UserError } from "../system/errors.js";
+
+const manifest = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")) as {
+  version: string;
+  description: string;
+};
+const program = new Command("kindred").description(manifest.description).version(manifest.version).exitOverride();
+
+// Each file in commands/ is one command. Only the one in use is loaded, which keeps start-up short.
+const files = readdirSync(new URL("commands", import.meta.url)).filter((file) => file.endsWith(".js"));
+const chosen = `${process.argv[2]}.js`;
+for (const file of files.includes(chosen) ? [chosen] : files) {
+  const { register } = (await import(`./commands/${file}`)) as { register: (program: Command) => void };
+  register(program);
+}
+
+// A reader that stops early, such as `head`, is not a failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (thrown) {
+  const error = explainFileError(thrown);
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else if (error instanceof UserError) {
+    console.error(`error: ${error.message}`);
+    process.exitCode = 2;
+  } else if (error instanceof Error && error.name === "AbortError") {
+    console.error("Stopped.");
+    process.exitCode = 130;
+  } else {
+    throw error;
+  }
+}
