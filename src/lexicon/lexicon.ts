@@ -1,0 +1,20 @@
+/** The dictionary from the related language into the low-resource one. */
+
+export interface LexiconEntry {
+  /** One token or several, as they stand in text. In lower case, it matches any case. */
+  related: string;
+  low: string;
+  /** From 0 to 1. Of several entries for one word the highest wins, and of equals the first. */
+  score: number;
+  /** What speaks for it: `spelling`, `vectors`, `context`, `triangulation`, `direct`, `user` or `unchanged`. */
+  evidence: string[];
+}
+
+export interface Lexicon {
+  relatedLanguage?: string;
+  lowLanguage?: string;
+  entries: LexiconEntry[];
+}
+
+/** One way to write a related word or phrase in the low-resource language. */
+export type Candidate = Pick<LexiconEntry, "low" | "score">;
