@@ -1,0 +1,71 @@
+/** Operations that pick numbers by position. Indices are int32. */
+import { subtract } from "./arithmetic.js";
+import { axisOf, cast, concatenate, expand, reshape, sizeOf, zerosLike } from "./shapes.js";
+import { apply, type Dimension, differentiable, ShapeError, type Tensor } from "./tensor.js";
+
+/** table[rows, ...rest] at indices[...] gives [..., ...rest]. Indices may repeat. */
+export function gather(table: Tensor, indices: Tensor): Tensor {
+  if (!indices.type.startsWith("int")) throw new ShapeError("gather", "indices must be whole numbers", table, indices);
+  const y = apply("Gather", [table, indices], { shape: [...indices.shape, ...table.shape.slice(1)] });
+  return differentiable(y, [table], (gradient) => {
+    if (table.shape.length !== 2 || indices.shape.length !== 1) {
+      throw new ShapeError("gather", "only rows of a matrix, by a vector, have a gradient", table, indices);
+    }
+    return [sumByIndex(gradient, indices, table.shape[0])];
+  });
+}
+
+/** Gives `x` with updates[rows, count] added at columns[rows, count], or the like along a vector. No gradient. */
+export const addAt = (x: Tensor, columns: Tensor, updates: Tensor): Tensor =>
+  apply("ScatterElements", [x, columns, updates], {}, { axis: -1, reduction: "add" });
+
+/**
+ * Adds up the rows that share an index, giving [size, width]. ScatterND's threads race on repeated indices and
+ * ScatterElements is slow on whole rows, so this sorts the rows and takes differences of their running sum.
+ */
+function sumByIndex(rows: Tensor, indices: Tensor, size: Dimension): Tensor {
+  const { graph } = rows;
+  const runningSum = (x: Tensor) => apply("CumSum", [x, graph.literal(0, "int32")]);
+  const types = [indices, { type: "int64", shape: indices.shape } as const];
+  const [, order] = graph.node("TopK", [indices, reshape(sizeOf(indices, 0, "int64"), [1])], types, { largest: 0 });
+  const sums = concatenate([expand(graph.literal(0), [1, rows.shape[1]]), runningSum(gather(rows, order))], 0);
+  const counts = addAt(
+    expand(graph.literal(0, "int32"), [size]),
+    indices,
+    expand(graph.literal(1, "int32"), indices.shape),
+  );
+  const ends = runningSum(counts);
+  return subtract(gather(sums, ends), gather(sums, subtract(ends, counts)));
+}
+
+/** `gather` of rows by a vector of indices that never repeat, which makes the gradient much cheaper. */
+export function gatherDistinct(table: Tensor, indices: Tensor): Tensor {
+  return differentiable(gather(table, indices), [table], (gradient) => [
+    apply("ScatterND", [zerosLike(table), reshape(cast(indices, "int64"), [indices.shape[0], 1]), gradient]),
+  ]);
+}
+
+/** For each row of x[rows, columns], the entries at columns[rows, count]. No gradient. */
+export function pickColumns(x: Tensor, columns: Tensor): Tensor {
+  if (x.shape[0] !== columns.shape[0]) throw new ShapeError("pickColumns", "rows differ", x, columns);
+  return apply("GatherElements", [x, columns], { shape: columns.shape }, { axis: 1 });
+}
+
+/** Rows `start` up to `end` of `x`, whose number is then called `length`. No gradient. */
+export function sliceRows(x: Tensor, start: Tensor, end: Tensor, length: Dimension): Tensor {
+  return apply("Slice", [x, reshape(start, [1]), reshape(end, [1])], { shape: x.shape.with(0, length) });
+}
+
+/** The `count` largest entries along the last axis, largest first; ties go to the lower index. No gradient. */
+export function topK(x: Tensor, count: number): { values: Tensor; indices: Tensor } {
+  const shape = x.shape.with(axisOf("topK", x, -1), count);
+  const [values, indices] = x.graph.node(
+    "TopK",
+    [x, x.graph.literal([count], "int64")],
+    [
+      { type: x.type, shape },
+      { type: "int64", shape },
+    ],
+  );
+  return { values, indices: cast(indices, "int32") };
+}

@@ -1,0 +1,127 @@
+/**
+ * The dense layer, in fp32 or 8 bits. Only unsigned × signed 8-bit products are fast, so the left operand is always
+ * unsigned and the right one signed.
+ */
+import { add, sumTo } from "./arithmetic.js";
+import { matmul } from "./products.js";
+import { compile } from "./runtime.js";
+import { cast, transpose } from "./shapes.js";
+import { apply, differentiable, ShapeError, type Tensor, type Value } from "./tensor.js";
+
+export type Precision = "fp32" | "int8";
+
+/** Stands for scale · (bytes − zero). */
+interface Quantized {
+  bytes: Tensor;
+  scale: Tensor;
+  zero?: Tensor;
+}
+
+/** Unsigned, with one scale that fits the tensor's own range. */
+function quantize(x: Tensor): Quantized {
+  const [bytes, scale, zero] = x.graph.node(
+    "DynamicQuantizeLinear",
+    [x],
+    [
+      { type: "uint8", shape: x.shape },
+      { type: "float32", shape: [] },
+      { type: "uint8", shape: [] },
+    ],
+  );
+  return { bytes, scale, zero };
+}
+
+/** Moves bytes and zero down by 128, by letting both wrap around. */
+function signed({ bytes, scale, zero }: Quantized): Quantized {
+  const shift = (x: Tensor) => cast(add(x, 128), "int8");
+  return { bytes: shift(bytes), scale, zero: zero && shift(zero) };
+}
+
+const transposed = (x: Quantized): Quantized => ({ ...x, bytes: transpose(x.bytes) });
+
+function product(a: Quantized, b: Quantized, bias?: Tensor): Tensor {
+  if (a.bytes.shape[1] !== b.bytes.shape[0]) throw new ShapeError("linear", "inner sizes differ", a.bytes, b.bytes);
+  return apply("com.microsoft:MatMulIntegerToFloat", [a.bytes, b.bytes, a.scale, b.scale, a.zero, b.zero, bias], {
+    type: "float32",
+    shape: [a.bytes.shape[0], b.bytes.shape[1]],
+  });
+}
+
+/** x[rows, inputs] × weight[inputs, outputs] + bias[outputs]. With int8, both gradient products are 8-bit too. */
+export function linear(x: Tensor, weight: Tensor, bias: Tensor, precision: Precision): Tensor {
+  if (precision === "fp32") return add(matmul(x, weight), bias);
+  const [input, weights] = [quantize(x), signed(quantize(weight))];
+  return differentiable(product(input, weights, bias), [x, weight, bias], (gradient) => {
+    const rounded = quantize(gradient);
+    return [
+      product(rounded, transposed(weights)),
+      product(transposed(input), signed(rounded)),
+      sumTo(gradient, bias.shape),
+    ];
+  });
+}
+
+/** Rounds weight[inputs, outputs] to whole numbers within ±limit, with one scale for each output. */
+export function quantizeWeight({ data, shape: [inputs, outputs] }: Value<Float32Array>, limit: number) {
+  const scales = new Float32Array(outputs).fill(1e-20);
+  for (let row = 0, at = 0; row < inputs; row++) {
+    for (let column = 0; column < outputs; column++, at++) {
+      const size = Math.abs(data[at]);
+      if (size > scales[column]) scales[column] = size;
+    }
+  }
+  const factors = scales.map((largest) => limit / largest);
+  const bytes = new Int8Array(data.length);
+  for (let row = 0, at = 0; row < inputs; row++) {
+    for (let column = 0; column < outputs; column++, at++) bytes[at] = Math.floor(data[at] * factors[column] + 0.5);
+  }
+  return { bytes, scales: scales.map((largest) => largest / limit) };
+}
+
+/**
+ * An 8-bit `linear` for a trained weight. The input's `range` is fixed beforehand, so no row depends on another;
+ * values outside it saturate.
+ */
+export function frozenLinear(
+  x: Tensor,
+  weight: Value<Float32Array>,
+  bias: Tensor,
+  { range: [low, high], limit }: { range: Float32Array; limit: number },
+): Tensor {
+  const { graph } = x;
+  const step = Math.max(Math.max(high, 0) - Math.min(low, 0), 1e-6) / 255;
+  const [scale, zero] = [graph.literal(step), graph.literal(Math.round(-Math.min(low, 0) / step), "uint8")];
+  const { bytes, scales } = quantizeWeight(weight, limit);
+  return product(
+    { bytes: apply("QuantizeLinear", [x, scale, zero], { type: "uint8" }), scale, zero },
+    {
+      bytes: graph.constant({ data: bytes, shape: weight.shape }),
+      scale: graph.constant({ data: scales, shape: [scales.length] }),
+    },
+    bias,
+  );
+}
+
+let exact: Promise<boolean> | undefined;
+
+/** False on x64 without VNNI, where pairs of products are added in 16 bits and overflow unless weights stay in ±63. */
+export function eightBitProductsAreExact(): Promise<boolean> {
+  async function probe(): Promise<boolean> {
+    const size = 16;
+    const shape = [size, size];
+    const program = await compile(1, (graph) => {
+      const operand = (name: string, type: "uint8" | "int8") => ({
+        bytes: graph.input(name, type, shape),
+        scale: graph.literal(1),
+      });
+      return { y: product(operand("a", "uint8"), operand("b", "int8")) };
+    });
+    const { y } = await program.run({
+      a: { data: new Uint8Array(size * size).fill(255), shape },
+      b: { data: new Int8Array(size * size).fill(127), shape },
+    });
+    await program.release();
+    return y.data[0] === 255 * 127 * size;
+  }
+  return (exact ??= probe());
+}

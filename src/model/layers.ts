@@ -1,0 +1,105 @@
+/** The parts of a model that hold weights, and so differ between training and translating. */
+import { add } from "../graph/arithmetic.js";
+import { gatherDistinct } from "../graph/indexing.js";
+import { frozenLinear, linear, type Precision } from "../graph/linear.js";
+import { matmul } from "../graph/products.js";
+import type { Graph, Tensor, Value } from "../graph/tensor.js";
+import type { Weights } from "./safetensors.js";
+
+/** How a parameter starts, and so how it is trained: Muon and weight decay are for "dense" alone. */
+export type ParameterKind = "dense" | "embedding" | "zeros" | "ones";
+
+/** The part of the vocabulary that one batch is scored against. */
+export interface Candidates {
+  /** [candidates], all different. */
+  ids: Tensor;
+  /** [candidates], added to their logits. */
+  corrections: Tensor;
+}
+
+export interface LayerOptions {
+  parameter: (name: string, shape: number[], kind: ParameterKind) => Tensor;
+  precision?: Precision;
+  dropout?: (x: Tensor) => Tensor;
+}
+
+export class Layers {
+  /** What each product was given, by layer, for measuring the ranges that `FrozenLayers` needs. */
+  readonly inputs = new Map<string, Tensor>();
+  readonly parameter: LayerOptions["parameter"];
+  readonly dropout: (x: Tensor) => Tensor;
+  private readonly precision: Precision;
+
+  constructor({ parameter, precision = "fp32", dropout = (x) => x }: LayerOptions) {
+    this.parameter = parameter;
+    this.precision = precision;
+    this.dropout = dropout;
+  }
+
+  embedding(vocabulary: number, width: number): Tensor {
+    return this.parameter("embedding", [vocabulary, width], "embedding");
+  }
+
+  /** [tokens, inputs] to [tokens, outputs]. */
+  dense(name: string, x: Tensor, outputs: number): Tensor {
+    this.inputs.set(name, x);
+    const weight = this.parameter(`${name}.weight`, [x.fixed(1), outputs], "dense");
+    return linear(x, weight, this.bias(name, outputs), this.precision);
+  }
+
+  /** The output layer, tied to the embedding. Always fp32: most of its gradient would round to zero in 8 bits. */
+  logits(x: Tensor, vocabulary: number, candidates?: Candidates): Tensor {
+    this.inputs.set("logits", x);
+    let [table, bias] = [this.embedding(vocabulary, x.fixed(1)), this.bias("logits", vocabulary)];
+    if (candidates) {
+      table = gatherDistinct(table, candidates.ids);
+      bias = add(gatherDistinct(bias, candidates.ids), candidates.corrections);
+    }
+    return add(matmul(x, table, { transposeB: true }), bias);
+  }
+
+  protected bias(name: string, outputs: number): Tensor {
+    return this.parameter(`${name}.bias`, [outputs], "zeros");
+  }
+}
+
+/** Parameters as inputs of the graph, under their own names. The runtime reads them in place. */
+export function inputParameters(graph: Graph): LayerOptions["parameter"] {
+  return (name, shape) => graph.inputs.get(name) ?? graph.input(name, "float32", shape);
+}
+
+/** Trained layers with 8-bit constant weights, each within ±`limit`. */
+export class FrozenLayers extends Layers {
+  constructor(
+    graph: Graph,
+    private readonly weights: Weights,
+    private readonly limit: number,
+  ) {
+    super({ parameter: inputParameters(graph) });
+  }
+
+  override dense(name: string, x: Tensor): Tensor {
+    return this.product(name, x, this.weights.get(`${name}.weight`)!);
+  }
+
+  override logits(x: Tensor): Tensor {
+    return this.product("logits", x, transposeValue(this.weights.get("embedding")!));
+  }
+
+  private product(name: string, x: Tensor, weight: Value<Float32Array>): Tensor {
+    const bias = x.graph.constant(this.weights.get(`${name}.bias`)!);
+    return frozenLinear(x, weight, bias, { range: this.weights.get(`${name}.range`)!.data, limit: this.limit });
+  }
+}
+
+export function transposeValue({ data, shape: [rows, columns] }: Value<Float32Array>): Value<Float32Array> {
+  const result = new Float32Array(data.length);
+  // In strips, so that both sides stay in the cache.
+  for (let first = 0; first < rows; first += 16) {
+    const last = Math.min(first + 16, rows);
+    for (let column = 0; column < columns; column++) {
+      for (let row = first; row < last; row++) result[column * rows + row] = data[row * columns + column];
+    }
+  }
+  return { data: result, shape: [columns, rows] };
+}
