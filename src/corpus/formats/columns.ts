@@ -1,0 +1,146 @@
+/** Finds which column of a table holds which language, and reads the table as a corpus. */
+import { UserError } from "../../system/errors.js";
+import { languagesInName, locateLanguages, matchLanguage } from "../languages.js";
+import type { Reader, ReadRequest, Unit } from "./reader.js";
+import { firstRows, readTables, type Row, type Table } from "./table.js";
+
+export interface Layout {
+  /** The header's line, or 0 if there is none. Text starts below it. */
+  headerLine: number;
+  /** For each language of the request, its column counted from 0, or -1. */
+  columns: number[];
+  /** Cells in a whole row. */
+  width: number;
+}
+
+type Request = Pick<ReadRequest, "languages" | "columns" | "onAssumption">;
+
+const roleTitles = [/^(source|src|original)( ?(text|term))?$/, /^(target|tgt|trg|translation)( ?(text|term))?$/];
+const titleOf = (cell: string) =>
+  cell
+    .normalize("NFC")
+    .replace(/[\s_]+/g, " ")
+    .trim()
+    .toLowerCase();
+const filledWidth = (cells: string[]) => cells.findLastIndex((cell) => cell.trim() !== "") + 1;
+
+/** The columns that a row would give if it were the header, and undefined if it cannot be. */
+function readHeader({ line, cells }: Row, file: string, { languages, columns }: Request): number[] | undefined {
+  const chosen = columns && !Array.isArray(columns) ? columns : {};
+  const unchosen = languages.filter((code) => !Object.hasOwn(chosen, code));
+  const labels = cells.map((cell) => (matchLanguage(cell, unchosen) && matchLanguage(cell, languages)) ?? "");
+  const candidates = cells.map((cell, index) => (unchosen.includes(labels[index]) ? cell : ""));
+  const needed = 2 - (languages.length - unchosen.length);
+  if (new Set(labels.filter(Boolean)).size < needed) return undefined;
+  const located = locateLanguages(candidates, languages, { file, line });
+  const found = languages.map((code, index) => {
+    if (unchosen.includes(code)) return located[index];
+    const column = chosen[code];
+    return typeof column === "number" ? column - 1 : cells.map(titleOf).indexOf(titleOf(column));
+  });
+  return languages.every((code, index) => unchosen.includes(code) || found[index] >= 0) ? found : undefined;
+}
+
+/** The layout given by a header that names two of the languages, or by the titles in `columns`. */
+export function findHeader(rows: Row[], file: string, request: Request): Layout | undefined {
+  for (const row of rows) {
+    const columns = readHeader(row, file, request);
+    if (columns) return { headerLine: row.line, columns, width: row.cells.length };
+  }
+  return undefined;
+}
+
+function commonest(values: number[]): number {
+  const times = (value: number) => values.filter((other) => other === value).length;
+  return values.reduce((best, value) => (times(value) > times(best) ? value : best), values[0] ?? 0);
+}
+
+/** The columns that the user gave by position, if that is how they were given. */
+function numberedColumns({ languages, columns }: Request): number[] | undefined {
+  if (Array.isArray(columns)) return languages.map((code) => columns.indexOf(code));
+  const numbers = Object.values(columns ?? {});
+  if (numbers.length < 2 || numbers.some((column) => typeof column !== "number")) return undefined;
+  return languages.map((code) => Number(columns?.[code] ?? 0) - 1);
+}
+
+/** The layout of a table from its first rows: by `columns`, else by its header, else by the file's name. */
+export function findLayout(rows: Row[], file: string, request: Request): Layout {
+  const { languages } = request;
+  const numbered = numberedColumns(request);
+  const header = findHeader(rows, file, numbered ? { languages } : request);
+  if (header) return { ...header, columns: numbered ?? header.columns };
+
+  const roles = (row: Row) => roleTitles.map((title) => row.cells.findIndex((cell) => title.test(titleOf(cell))));
+  const roleHeader = rows.find((row) => !roles(row).includes(-1));
+  const width = roleHeader?.cells.length ?? commonest(rows.map(({ cells }) => filledWidth(cells)).filter((n) => n > 1));
+  const headerLine = roleHeader?.line ?? 0;
+  if (numbered) return { headerLine, columns: numbered, width: Math.max(width, Math.max(...numbered) + 1) };
+
+  const named = languagesInName(file, languages);
+  const order = named.length >= 2 ? named : languages.slice(0, 2);
+  const places = roleHeader ? roles(roleHeader) : order.map((_, index) => index);
+  const unknownHeader = rows.slice(0, 1).some(({ cells }) => cells.some((cell) => titleNames(cell, languages)));
+  if (request.columns || (!roleHeader && (width !== order.length || unknownHeader))) {
+    const row = rows.find(({ cells }) => filledWidth(cells) === width) ?? rows[0];
+    const shown = row.cells.map((cell) => JSON.stringify(cell.slice(0, 30))).slice(0, 8);
+    const wanted = request.columns ? JSON.stringify(request.columns) : `two of ${languages.join(", ")}`;
+    throw new UserError(`No header names ${wanted}. This row has ${shown.length} column(s): ${shown.join(", ")}.`, {
+      file,
+      line: row.line,
+      remedy:
+        "Put each language's code above its column, or give the columns by title or number: " +
+        `\`{ file: ..., columns: { ${languages[0]}: 1, ${languages[1]}: 2 } }\`. A cell of a TSV file cannot hold a tab.`,
+    });
+  }
+  if (!roleHeader && named.length < 2) {
+    request.onAssumption?.(`${file} has no header, so its columns were read as ${order.join(", then ")}.`);
+  }
+  return { headerLine, width, columns: languages.map((code) => places[order.indexOf(code)] ?? -1) };
+}
+
+/** Whether a cell is surely a title. Short codes are also words, but a language's name alone seldom opens a corpus. */
+const titleNames = (cell: string, languages: readonly string[]) =>
+  languages.includes(cell.trim()) || (cell.length > 3 && matchLanguage(cell, languages) !== undefined);
+
+/** The tables that hold text, with their layouts. Of several sheets, those are read that name the languages. */
+export async function findTables(file: string, request: ReadRequest): Promise<{ table: Table; layout: Layout }[]> {
+  const tables = await readTables(file, request);
+  const heads = await Promise.all(tables.map(async (table) => ({ table, rows: await firstRows(table) })));
+  const filled = heads.filter(({ rows }) => rows.length > 0);
+  const headed = filled.filter(({ rows }) =>
+    findHeader(rows, file, numberedColumns(request) ? { ...request, columns: undefined } : request),
+  );
+  if (filled.length > 1 && headed.length === 0) {
+    throw new UserError("The workbook has several sheets, and none has a header that names the languages.", {
+      file,
+      remedy: `Choose one with \`sheet:\`, from: ${filled.map(({ table }) => table.sheet).join(", ")}.`,
+    });
+  }
+  const chosen = filled.length > 1 ? headed : filled;
+  return chosen.map(({ table, rows }) => ({ table, layout: findLayout(rows, file, request) }));
+}
+
+/** The many-language TED table marks a missing translation, or a missing part of one, like this. */
+const missingMark = /__NULL__|_ _ NULL _ _/;
+
+function unitOf({ line, cells }: Row, { columns, width }: Layout, delimited: boolean): Unit {
+  // A delimiter inside a sentence shifts every cell after it. A sheet has no such trouble, and may have notes aside.
+  if (delimited && (filledWidth(cells) > width || cells.length === 1)) return { line, texts: cells, skip: "malformed" };
+  const texts = columns.map((column) => (column < 0 ? undefined : (cells[column] ?? "")));
+  return { line, texts: texts.map((text) => (text && missingMark.test(text) ? "" : text)) };
+}
+
+export const readTableCorpus: Reader = async function* (file, request) {
+  for (const { table, layout } of await findTables(file, request)) {
+    let header: string | undefined;
+    const isText = ({ line, cells }: Row) => {
+      if (line === layout.headerLine) header = cells.join("\t");
+      // Tables joined end to end repeat their header.
+      const repeated = header?.startsWith(`${cells[0]}\t`) && header === cells.join("\t");
+      return line > layout.headerLine && filledWidth(cells) > 0 && !repeated;
+    };
+    for await (const rows of table.rows) {
+      yield rows.filter(isText).map((row) => unitOf(row, layout, table.sheet === undefined));
+    }
+  }
+};

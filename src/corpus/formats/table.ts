@@ -1,0 +1,161 @@
+/** TSV, CSV and xlsx files as rows of text cells. */
+import { pipeline } from "node:stream";
+import { CsvError, parse } from "csv-parse";
+import { parse as parseWhole } from "csv-parse/sync";
+import { stringify } from "csv-stringify/sync";
+import { UserError } from "../../system/errors.js";
+import { checkDocumentSize, countLineEnds, decodeText, readBytes } from "../decode.js";
+import { limits } from "../limits.js";
+import { linesOf, readStreamLines } from "../lines.js";
+import type { ReadRequest } from "./reader.js";
+import { openArchive } from "./zip.js";
+
+export interface Row {
+  /** Where the row starts, counted from 1. */
+  line: number;
+  /** As written: neither trimmed nor normalised. */
+  cells: string[];
+}
+
+export interface Table {
+  /** The sheet's name, in a workbook. */
+  sheet?: string;
+  /** Between the cells, in a text file. */
+  delimiter?: string;
+  /** Every row, the empty ones too. Can be read again and again. */
+  rows: AsyncIterable<Row[]>;
+}
+
+type TableOptions = Pick<ReadRequest, "sheet" | "tolerateBadBytes" | "onRead">;
+
+/** A spreadsheet takes a cell that starts with one of these signs for a formula, unless an apostrophe comes first. */
+const formulaStart = /^'*\s*[=+\-@]/;
+const protectCell = (cell: string) => (formulaStart.test(cell) ? `'${cell}` : cell);
+const restoreCell = (cell: string) => (cell.startsWith("'") && formulaStart.test(cell) ? cell.slice(1) : cell);
+
+/** TSV, or CSV for any delimiter but a tab. Every cell stays text in a spreadsheet, and `readTables` gives it back. */
+export function formatRows(rows: string[][], delimiter = "\t"): string {
+  if (delimiter !== "\t")
+    return stringify(
+      rows.map((cells) => cells.map(protectCell)),
+      { delimiter },
+    );
+  return rows.map((cells) => `${formatTsvRow(cells)}\n`).join("");
+}
+
+/** One line of TSV, without its ending. TSV has no quoting, so tabs and line breaks in a cell become spaces. */
+export const formatTsvRow = (cells: string[]): string =>
+  cells.map((cell) => protectCell(cell.replace(/[\t\r\n]/g, " "))).join("\t");
+
+async function* tsvRows(file: string, { onRead, tolerateBadBytes }: TableOptions): AsyncGenerator<Row[]> {
+  let line = 0;
+  for await (const lines of readStreamLines(readBytes(file, onRead), file, { tolerateBadBytes, exact: true })) {
+    yield lines.map((text) => ({ line: ++line, cells: text.split("\t").map(restoreCell) }));
+  }
+}
+
+const csvDialect = {
+  relax_column_count: true,
+  relax_quotes: true,
+  record_delimiter: ["\r\n", "\n", "\r"],
+  max_record_size: limits.lineLength,
+};
+
+/** The delimiter that gives the most rows of one width. Commas lose a tie, since sentences are full of them. */
+async function findDelimiter(file: string, { tolerateBadBytes }: TableOptions): Promise<string> {
+  let start = "";
+  for await (start of decodeText(readBytes(file), file, { tolerateBadBytes })) break;
+  const declared = /^"?sep=(.)/i.exec(start)?.[1];
+  if (declared) return declared;
+  const candidates = ["\t", ";", ",", "|"];
+  const evenRows = candidates.map((delimiter) => {
+    const rows = parseWhole(start, { ...csvDialect, delimiter, to: 100, skip_records_with_error: true });
+    const widths = rows.map((cells) => cells.length).filter((width) => width > 1);
+    return Math.max(0, ...widths.map((width) => widths.filter((other) => other === width).length));
+  });
+  const most = Math.max(...evenRows);
+  return most === 0 ? "," : candidates[evenRows.indexOf(most)];
+}
+
+/** A quote left open takes in the rows below it, up to whichever quote comes next. */
+const swallowedRows = (cell: string) => cell.startsWith('"') && cell.includes("\n") && cell.split('"').length % 2 === 0;
+
+async function* csvRows(file: string, delimiter: string, options: TableOptions): AsyncGenerator<Row[]> {
+  let line = 1;
+  let batch: Row[] = [];
+  const openQuote = () =>
+    new UserError(`A quote in this row is not closed, or the row is over ${limits.lineLength} characters.`, {
+      file,
+      line,
+      remedy: 'In CSV, a cell that starts with a quote must end with one, and a quote inside it is written twice ("").',
+    });
+  const text = decodeText(readBytes(file, options.onRead), file, options);
+  // Rows are numbered as the parser meets them, so that `line` is right even if it fails with rows still unread.
+  function numbered(cells: string[]): Row {
+    if (cells.some(swallowedRows)) throw openQuote();
+    const row = { line, cells: cells.map(restoreCell) };
+    line += cells.reduce((lines, cell) => lines + countLineEnds(cell), 1);
+    return row;
+  }
+  const parser = parse({ ...csvDialect, delimiter, on_record: numbered as never });
+  try {
+    for await (const row of pipeline(text, parser, () => {}) as AsyncIterable<Row>) {
+      if (batch.push(row) < 1024) continue;
+      yield batch;
+      batch = [];
+    }
+  } catch (error) {
+    throw error instanceof CsvError ? openQuote() : error;
+  }
+  if (batch.length > 0) yield batch;
+}
+
+function cellText(value: string | number | boolean | Date | null): string {
+  return value instanceof Date ? value.toISOString().replace(/T00:00:00.000Z$/, "") : String(value ?? "");
+}
+
+async function workbookTables(file: string, wanted?: string | number): Promise<Table[]> {
+  const archive = await openArchive(file);
+  archive.close();
+  checkDocumentSize(
+    archive.entries.reduce((sum, entry) => sum + entry.size, 0),
+    file,
+  );
+  const { default: readWorkbook } = await import("read-excel-file/node");
+  const sheets = await readWorkbook(file, { trim: false }).catch((error: Error) => {
+    throw new UserError(`The workbook cannot be read: ${error.message}`, { file, remedy: "Save it again as .xlsx." });
+  });
+  const tables = sheets.map(({ sheet, data }) => ({
+    sheet,
+    rows: linesOf(data.map((cells, index) => ({ line: index + 1, cells: (cells as (string | null)[]).map(cellText) }))),
+  }));
+  if (wanted === undefined) return tables;
+  const table =
+    tables.find(({ sheet }) => sheet.trim().toLowerCase() === String(wanted).trim().toLowerCase()) ??
+    (tables[Number(wanted) - 1] as Table | undefined);
+  if (table) return [table];
+  throw new UserError(`There is no sheet "${wanted}".`, {
+    file,
+    remedy: `Choose from: ${tables.map(({ sheet }) => sheet).join(", ")}.`,
+  });
+}
+
+/** Every sheet of an `.xlsx` file (or the one asked for), the table of a `.csv` file, or any other file as TSV. */
+export async function readTables(file: string, options: TableOptions = {}): Promise<Table[]> {
+  if (/\.xls[xm]$/i.test(file)) return workbookTables(file, options.sheet);
+  if (!/\.csv(\.gz)?$/i.test(file)) {
+    return [{ delimiter: "\t", rows: { [Symbol.asyncIterator]: () => tsvRows(file, options) } }];
+  }
+  const delimiter = await findDelimiter(file, options);
+  return [{ delimiter, rows: { [Symbol.asyncIterator]: () => csvRows(file, delimiter, options) } }];
+}
+
+/** The first rows that are not empty: enough to find a header under any title. */
+export async function firstRows(table: Table, count = 30): Promise<Row[]> {
+  const rows: Row[] = [];
+  for await (const batch of table.rows) {
+    rows.push(...batch.filter(({ cells }) => cells.some((cell) => cell.trim() !== "")).slice(0, count - rows.length));
+    if (rows.length === count) break;
+  }
+  return rows;
+}

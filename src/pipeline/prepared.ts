@@ -1,0 +1,53 @@
+/** What `prepareData` leaves: plain UTF-8 files, one sentence a line, and this description of them. */
+import type { CorpusReport } from "../corpus/ledger.js";
+
+export interface Languages {
+  source: string;
+  target: string;
+  related?: string;
+  /** Whichever of the source and the target the related language is close to. */
+  low: string;
+  /** The other of the two. */
+  pivot: string;
+}
+
+export type Role = "low" | "pivot" | "related";
+
+/** Line-aligned files, by the role of their language. */
+export type PreparedPairs<Roles extends Role> = Record<Roles, string> & { count: number };
+
+/** Text to score on, from the project's source language to its target. */
+export interface EvaluationSet {
+  name: string;
+  source: string;
+  /** At least one. */
+  references: string[];
+  count: number;
+}
+
+export interface PreparedText {
+  file: string;
+  count: number;
+  /** The project names no such text, so this is the language's side of the parallel corpora. */
+  fromParallel: boolean;
+}
+
+export interface PreparedData {
+  languages: Languages;
+  parallel: {
+    lowPivot: PreparedPairs<"low" | "pivot">;
+    relatedPivot?: PreparedPairs<"related" | "pivot">;
+    relatedLow?: PreparedPairs<"related" | "low">;
+  };
+  /** All the dev sets as one. Like `tests`, it is lacking only if the corpus is too small to hold any text out. */
+  dev?: EvaluationSet;
+  tests: EvaluationSet[];
+  /** For judging a conversion from the related language. */
+  relatedLowTest?: PreparedPairs<"related" | "low">;
+  monolingual: { low: PreparedText; pivot: PreparedText; related?: PreparedText };
+  /** Every dev and test sentence in any language. `LeakFilter.load` takes it, to keep them out of synthetic text. */
+  heldOut: string;
+  /** By language code: whether I pairs with ı. */
+  turkic: Record<string, boolean>;
+  report: { corpora: CorpusReport[]; warnings: string[] };
+}

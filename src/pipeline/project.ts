@@ -1,0 +1,279 @@
+/** Reads a project file, checks it, and finds every file that it names. */
+import { stat } from "node:fs/promises";
+import { dirname, relative, resolve } from "node:path";
+import { glob } from "tinyglobby";
+import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import type { z } from "zod";
+import { readText } from "../corpus/decode.js";
+import type { Columns } from "../corpus/formats/reader.js";
+import { matchLanguage } from "../corpus/languages.js";
+import type { CleaningSettings } from "../corpus/rules.js";
+import { UserError } from "../system/errors.js";
+import { type CorpusEntry, type ProjectFile, projectSchema } from "./project-schema.js";
+
+/** One file that holds several languages, or one file for each. Only a dev or test set has further references. */
+export type CorpusPart =
+  | { file: string; sheet?: string | number; columns?: Columns }
+  | { sides: Record<string, string>; otherReferences: string[] };
+
+/** One entry of `train`, `dev` or `test`. A glob or a folder gives it several parts. */
+export interface Corpus {
+  name: string;
+  parts: CorpusPart[];
+}
+
+/** Paths are absolute, and languages are spelt as `source`, `target` and `related` spell them. */
+export interface Project extends Pick<
+  ProjectFile,
+  "source" | "target" | "related" | "relatedTo" | "lexicon" | "glossary"
+> {
+  file: string;
+  /** The source, the target and, if there is one, the related language. */
+  languages: string[];
+  train: Corpus[];
+  dev: Corpus[];
+  test: Corpus[];
+  monolingual: Record<string, string[] | undefined>;
+  vectors: Record<string, string | undefined>;
+  /** Only what the file says. `PreparedData.turkic` adds what the text shows. */
+  turkic: Record<string, boolean | undefined>;
+  cleaning: CleaningSettings;
+}
+
+type KeyPath = readonly PropertyKey[];
+type Refuse = (at: KeyPath, problem: string, remedy: string) => never;
+
+const listOf = <Item>(value: Item | Item[] | null | undefined): Item[] =>
+  Array.isArray(value) ? value : value ? [value] : [];
+const corpusExtensions = "{tsv,csv,xlsx,jsonl,tmx,xlf,xliff,sdlxliff,mqxliff,po,zip}{,.gz}";
+
+/** Of the ways in which a value fails a union, the one that got furthest is what the user meant. */
+function likeliestIssue(issue: z.core.$ZodIssue): z.core.$ZodIssue {
+  if (issue.code !== "invalid_union") return issue;
+  const depth = ({ path, code }: z.core.$ZodIssue) => path.length + (code === "invalid_type" ? 0 : 0.5);
+  const [inner] = issue.errors.map(([first]) => likeliestIssue(first)).sort((a, b) => depth(b) - depth(a));
+  return { ...inner, path: [...issue.path, ...inner.path] };
+}
+
+function validate(content: unknown, refuse: Refuse): ProjectFile {
+  const result = projectSchema.safeParse(content, { reportInput: true });
+  if (result.success) return result.data;
+  // A misspelt key also leaves a required one missing, and the misspelling is the one to mend.
+  const issues = result.error.issues.map(likeliestIssue);
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
+  const name = issue.path.filter((key) => typeof key === "string").join(".");
+  if (issue.code === "unrecognized_keys") {
+    const { shape } = name === "cleaning" ? projectSchema.shape.cleaning.unwrap() : projectSchema;
+    const known = Object.keys(shape).filter((key) => key !== "$schema");
+    const remedy = name === "" || name === "cleaning" ? `The keys here are: ${known.join(", ")}.` : "Remove it.";
+    refuse([...issue.path, issue.keys[0]], `The key "${issue.keys[0]}" is unknown.`, remedy);
+  }
+  const remedy = "A project needs `source`, `target` and `train`. `kindred init FILES...` writes one to start from.";
+  if (name === "") refuse([], "This is not a project file.", remedy);
+  if (issue.input === undefined || issue.input === null) refuse(issue.path, `"${name}" is missing or empty.`, remedy);
+  return refuse(issue.path, `"${name}": ${issue.message.replace("Invalid input: ", "")}.`, "Correct the value.");
+}
+
+/** Turns what the file says into languages and paths, refusing by line what does not exist. */
+class Resolver {
+  constructor(
+    private readonly folder: string,
+    private readonly languages: string[],
+    private readonly refuse: Refuse,
+  ) {}
+
+  language(label: string, at: KeyPath, otherKeys = ""): string {
+    const remedy = `Use ${this.languages.join(", ")}${otherKeys}. A third language is declared with \`related:\`.`;
+    return (
+      matchLanguage(label, this.languages) ??
+      this.refuse(at, `"${label}" is not one of the project's languages.`, remedy)
+    );
+  }
+
+  async byLanguage<Value, Result>(
+    values: Record<string, Value> | null | undefined,
+    at: KeyPath,
+    convert: (value: Value, at: KeyPath) => Result | Promise<Result>,
+    otherKeys?: string,
+  ): Promise<Record<string, Result>> {
+    const results: Record<string, Result> = {};
+    for (const [label, value] of Object.entries(values ?? {})) {
+      const code = this.language(label, [...at, label], otherKeys);
+      if (Object.hasOwn(results, code)) this.refuse([...at, label], `${code} is given twice.`, "Keep one of them.");
+      results[code] = await convert(value, [...at, label]);
+    }
+    return results;
+  }
+
+  /** The files that paths, folders or globs name. Those of one glob are sorted, the same way on every system. */
+  async files(patterns: string | string[], at: KeyPath, inFolder = "**/*"): Promise<string[]> {
+    const files: string[] = [];
+    for (const pattern of listOf(patterns).map((text) => text.replaceAll("\\", "/"))) {
+      const path = resolve(this.folder, pattern);
+      const status = await stat(path).catch(() => undefined);
+      const [search, cwd] = status ? [inFolder, path] : [pattern, this.folder];
+      const options = { cwd, absolute: true, expandDirectories: false, ignore: "**/~$*" };
+      const found = status && !status.isDirectory() ? [path] : await glob(search, options);
+      if (found.length === 0) {
+        this.refuse(at, `No file matches ${path}.`, "Check the path. It is relative to the project file.");
+      }
+      for (const file of found.sort()) files.push(resolve(file));
+    }
+    return files;
+  }
+
+  async file(pattern: string, at: KeyPath): Promise<string> {
+    const files = await this.files(pattern, at);
+    return files.length === 1 ? files[0] : this.refuse(at, `${files.length} files match ${pattern}.`, "Name one file.");
+  }
+
+  private async columns(columns: Columns | undefined, at: KeyPath): Promise<Columns | undefined> {
+    if (!Array.isArray(columns)) return columns && this.byLanguage(columns, at, (column) => column);
+    const codes = columns.map((label) => matchLanguage(label, this.languages) ?? label);
+    if (this.languages.filter((code) => codes.includes(code)).length >= 2) return codes;
+    const example = `{ ${this.languages[0]}: "${columns[0]}", ${this.languages[1]}: "${columns[1]}" }`;
+    return this.refuse(
+      at,
+      "A list of columns must hold two of the project's languages.",
+      `For titles, write ${example}.`,
+    );
+  }
+
+  private async corpus(entry: CorpusEntry, at: KeyPath): Promise<Corpus> {
+    const { name, file, sheet, columns: given, ...rest } = typeof entry === "string" ? { file: entry } : entry;
+    const others = rest as Record<string, string | string[]>;
+    const [stray] = file === undefined ? (sheet ? ["sheet"] : given ? ["columns"] : []) : Object.keys(others);
+    if (stray !== undefined) {
+      const remedy = "A corpus is either `{ file, sheet, columns }` or a file for each language under its code.";
+      this.refuse([...at, stray], `The key "${stray}" is unknown here.`, remedy);
+    }
+    if (file !== undefined) {
+      const columns = await this.columns(given, [...at, "columns"]);
+      const files = await this.files(file, at, `**/*.${corpusExtensions}`);
+      return { name: name ?? file, parts: files.map((path) => ({ file: path, sheet, columns })) };
+    }
+    const sides = await this.byLanguage(others, at, (paths, where) => this.files(paths, where), " or `file`");
+    return { name: name ?? Object.values(others).flat().join(" + "), parts: this.pairUp(sides, at) };
+  }
+
+  private pairUp(sides: Record<string, string[]>, at: KeyPath): CorpusPart[] {
+    const entries = Object.entries(sides);
+    if (entries.length < 2) {
+      this.refuse(
+        at,
+        "A parallel corpus needs a file for each of two languages.",
+        "Text in one language goes under `monolingual:`.",
+      );
+    }
+    const part = (index: number, otherReferences: string[] = []): CorpusPart => {
+      const files = entries.map(([code, paths]) => [code, paths[index]] as const);
+      if (new Set(files.map(([, path]) => path)).size < files.length) {
+        this.refuse(
+          at,
+          "The same file is given for two languages.",
+          "A file that holds both is named once, by its path alone.",
+        );
+      }
+      return { sides: Object.fromEntries(files), otherReferences };
+    };
+    if (entries.every(([, paths]) => paths.length === entries[0][1].length))
+      return entries[0][1].map((_, index) => part(index));
+    const [source, target] = this.languages;
+    const references = at[0] !== "train" && entries.length === 2 && sides[source]?.length === 1 && sides[target];
+    if (references) return [part(0, references.slice(1))];
+    const counts = entries.map(([code, paths]) => `${paths.length} for ${code}`).join(" and ");
+    return this.refuse(
+      at,
+      `The files do not pair up: there are ${counts}.`,
+      "Give each language the same number of files.",
+    );
+  }
+
+  async corpora(settings: ProjectFile, key: "train" | "dev" | "test"): Promise<Corpus[]> {
+    const corpora: Corpus[] = [];
+    for (const [index, entry] of listOf(settings[key]).entries()) {
+      corpora.push(await this.corpus(entry, Array.isArray(settings[key]) ? [key, index] : [key]));
+    }
+    return corpora;
+  }
+}
+
+async function readYaml(file: string): Promise<{ content: unknown; refuse: Refuse }> {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(await readText(file), { lineCounter, prettyErrors: false, merge: true });
+  const lineAt = (offset = 0) => Math.max(1, lineCounter.linePos(offset).line);
+  const remedy = "Indent with spaces, put a space after each colon, and quote a path that starts with * or holds a #.";
+  for (const { message, pos } of document.errors) {
+    throw new UserError(`The YAML is malformed: ${message}.`, { file, line: lineAt(pos[0]), remedy });
+  }
+  function offsetOf(at: KeyPath): number | undefined {
+    if (at.length === 0) return 0;
+    const parent = document.getIn(at.slice(0, -1), true);
+    const node = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === at.at(-1))?.key
+      : document.getIn(at, true);
+    return isNode(node) ? node.range?.[0] : offsetOf(at.slice(0, -1));
+  }
+  const refuse: Refuse = (at, problem, remedy) => {
+    throw new UserError(problem, { file, line: lineAt(offsetOf(at)), remedy });
+  };
+  try {
+    return { content: document.toJS(), refuse };
+  } catch (error) {
+    throw new UserError(`The YAML is malformed: ${(error as Error).message}.`, { file, remedy });
+  }
+}
+
+export async function loadProject(path: string): Promise<Project> {
+  const { content, refuse } = await readYaml(path);
+  const settings = validate(content, refuse);
+  const { source, target, related, relatedTo, lexicon, glossary, turkic, cleaning } = settings;
+  const languages = [source, target, ...listOf(related)];
+  if (new Set(languages.map((code) => code.toLowerCase())).size < languages.length) {
+    refuse([source === target ? "target" : "related"], "Two of the languages are the same.", "Give each its own code.");
+  }
+  const resolver = new Resolver(dirname(resolve(path)), languages, refuse);
+  const kin = relatedTo && resolver.language(relatedTo, ["relatedTo"]);
+  if (kin && (!related || kin === related)) {
+    refuse(
+      ["relatedTo"],
+      "`relatedTo` says which language `related` is close to.",
+      `Give \`related\`, and here ${source} or ${target}.`,
+    );
+  }
+  const listed = Array.isArray(turkic) && turkic.map((label) => resolver.language(label, ["turkic"]));
+  return {
+    file: resolve(path),
+    source,
+    target,
+    related,
+    relatedTo: kin,
+    languages,
+    train: await resolver.corpora(settings, "train"),
+    dev: await resolver.corpora(settings, "dev"),
+    test: await resolver.corpora(settings, "test"),
+    monolingual: await resolver.byLanguage(settings.monolingual, ["monolingual"], (paths, at) =>
+      resolver.files(paths, at),
+    ),
+    lexicon: lexicon && (await resolver.file(lexicon, ["lexicon"])),
+    glossary: glossary && (await resolver.file(glossary, ["glossary"])),
+    vectors: await resolver.byLanguage(settings.vectors, ["vectors"], (pattern, at) => resolver.file(pattern, at)),
+    turkic: listed
+      ? Object.fromEntries(listed.map((code) => [code, true]))
+      : await resolver.byLanguage(turkic as Record<string, boolean> | undefined, ["turkic"], Boolean),
+    cleaning,
+  };
+}
+
+export const filesOfPart = (part: CorpusPart): string[] =>
+  "file" in part ? [part.file] : [...Object.values(part.sides), ...part.otherReferences];
+
+/** Every file that `prepareData` reads. */
+export function corpusFiles({ train, dev, test, monolingual }: Project): string[] {
+  const parallel = [...dev, ...test, ...train].flatMap(({ parts }) => parts.flatMap(filesOfPart));
+  return [...parallel, ...Object.values(monolingual).flatMap((files) => files ?? [])];
+}
+
+/** A path as the project file would write it. */
+export const pathInProject = (project: Pick<Project, "file">, path: string): string =>
+  relative(dirname(project.file), path).replaceAll("\\", "/");
