@@ -1,0 +1,17 @@
+import type { Engine } from "../model/engine.js";
+import type { ModelConfig } from "../model/folder.js";
+
+export interface EngineOptions {
+  /** Of a neural model's arithmetic. Default: the engine's own. */
+  precision?: "int8" | "fp32";
+}
+
+/** A single-threaded engine. Only the code of the model's own architecture is loaded. */
+export async function loadEngine(folder: string, config: ModelConfig, { precision }: EngineOptions): Promise<Engine> {
+  if (config.architecture === "phrase") {
+    const { loadPhraseEngine } = await import("../phrase/engine.js");
+    return loadPhraseEngine(folder, config);
+  }
+  const { loadNeuralEngine } = await import("../decode/engine.js");
+  return loadNeuralEngine(folder, config, { threads: 1, precision });
+}
