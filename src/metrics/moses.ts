@@ -25,7 +25,8 @@ export function mosesTokens(line: string): string[] {
       .join(" ")
       .replace(/[^\p{Alpha}\p{Nd} .'`,-]|\.{2,}/gu, " $& ")
       // A comma stays only between digits.
-      .replace(/(?<!\p{N}),|,(?!\p{N})/gu, " , ")
+      .replace(/(\P{N}),/gu, "$1 , ")
+      .replace(/,(\P{N}|$)/gu, " , $1")
       // An apostrophe starts a token inside a word ("isn 't", "1990 's") and stands alone elsewhere.
       .replace(/(\P{Alpha})'(\P{Alpha})/gu, "$1 ' $2")
       .replace(/([^\p{Alpha}\p{N}])'(\p{Alpha})/gu, "$1 ' $2")

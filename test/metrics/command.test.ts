@@ -1,0 +1,63 @@
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { bleu, paperBleuOptions } from "../../src/metrics/bleu.js";
+import { chrf } from "../../src/metrics/chrf.js";
+import { scoreFiles } from "../../src/pipeline/score.js";
+import { kindred, scratch } from "../harness.js";
+
+const hypotheses = ["The tide isn't in yet.", "", "We mend the nets on Sunday."];
+const first = ["The tide isn't in.", "Wait.", "We mend the nets on Sundays."];
+const second = ["The tide is not in yet.", "Hold on.", "On Sunday we mend the nets."];
+const path = scratch({
+  output: hypotheses.join("\n"),
+  first: `\ufeff${first.join("\r\n")}\r\n`,
+  "second.gz": gzipSync(second.join("\n")),
+  short: "One line.\n",
+  empty: "",
+  pieces: "the ca@@ t sat down .\n",
+  whole: "the cat sat down.\n",
+  decomposed: "o cafe\u0301 esta\u0301 fri\u0301o\n",
+  chinese: "渔船每天早上六点半出发。\n",
+});
+
+test("prints the library's scores as JSON, for files as people save them", () => {
+  const references = [path("first"), path("second.gz")];
+  const run = kindred(["score", ...references, "--input", path("output"), "--json", "--paper", "--chrf-plus"]);
+  expect(run.stderr).toBe("");
+  expect(JSON.parse(run.stdout)).toMatchObject({
+    bleu: bleu(hypotheses, [first, second]),
+    chrf: chrf(hypotheses, [first, second], { wordOrder: 2 }),
+    paperBleu: bleu(hypotheses, [first, second], paperBleuOptions),
+  });
+});
+
+test("compares standard input with a baseline", () => {
+  const run = kindred(["score", path("first"), "--baseline", path("output"), "--resamples", "99"], first.join("\n"));
+  expect(run.stdout).toMatch(/^chrF +100\.00 \[100\.00, 100\.00\] {2}baseline +\d.* p = 0\.010 {2}nrefs:1/m);
+});
+
+test("refuses files of unequal length, naming both", () => {
+  const run = kindred(["score", path("short"), "--input", path("output")]);
+  expect(run.status).toBe(2);
+  expect(run.stderr).toMatch(/output has 3 lines and .*short has 1 line/);
+});
+
+test("refuses empty files", async () => {
+  await expect(scoreFiles({ input: path("empty"), references: [path("empty")] })).rejects.toThrow(/no lines/);
+});
+
+test.each([
+  ["pieces", undefined, [/pieces:1: Found subword marks/, /looks tokenized/]],
+  ["decomposed", undefined, [/NFC/]],
+  ["chinese", undefined, [/--tokenize zh/]],
+  ["chinese", "zh", []],
+] as const)("warnings for %s with tokenizer %s", async (name, tokenize, expected) => {
+  const messages: string[] = [];
+  await scoreFiles({
+    input: path(name),
+    references: [path("whole")],
+    tokenize,
+    onProgress: (event) => event.type === "warning" && messages.push(event.message),
+  });
+  expect(messages).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+});
