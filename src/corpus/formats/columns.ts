@@ -63,43 +63,62 @@ function numberedColumns({ languages, columns }: Request): number[] | undefined 
   return languages.map((code) => Number(columns?.[code] ?? 0) - 1);
 }
 
+/** The order of the languages in a file that does not label them: as in its name, else the source and the target. */
+function impliedOrder(file: string, { languages, onAssumption }: Request): readonly string[] {
+  const named = languagesInName(file, languages);
+  if (named.length >= 2) return named;
+  onAssumption?.(`${file} does not name its languages, so they were taken to be ${languages[0]}, then ${languages[1]}.`);
+  return languages.slice(0, 2);
+}
+
+/** The layout given by a header such as `Source`, `Target`. */
+export function findRoleHeader(rows: Row[], file: string, request: Request): Layout | undefined {
+  for (const { line, cells } of rows) {
+    const places = roleTitles.map((title) => cells.findIndex((cell) => title.test(titleOf(cell))));
+    if (places.includes(-1)) continue;
+    const order = Array.isArray(request.columns) ? request.columns : impliedOrder(file, request);
+    const columns = request.languages.map((code) => places[order.indexOf(code)] ?? -1);
+    return { headerLine: line, columns, width: cells.length };
+  }
+  return undefined;
+}
+
+function noHeader(row: Row, file: string, { languages, columns }: Request): UserError {
+  const shown = row.cells.slice(0, 8).map((cell) => JSON.stringify(cell.slice(0, 30)));
+  const wanted = columns ? JSON.stringify(columns) : `two of ${languages.join(", ")}`;
+  const width = row.cells.length === 1 ? "1 column" : `${row.cells.length} columns`;
+  return new UserError(`No header names ${wanted}, and this row has ${width}: ${shown.join(", ")}.`, {
+    file,
+    line: row.line,
+    remedy:
+      "Put each language's code above its column, or give the columns by title or number, as in " +
+      `\`columns: { ${languages[0]}: 1, ${languages[1]}: 2 }\`. In TSV, tabs stand between the cells and never in one.`,
+  });
+}
+
 /** The layout of a table from its first rows: by `columns`, else by its header, else by the file's name. */
 export function findLayout(rows: Row[], file: string, request: Request): Layout {
-  const { languages } = request;
+  const { languages, columns } = request;
   const numbered = numberedColumns(request);
-  const header = findHeader(rows, file, numbered ? { languages } : request);
-  if (header) return { ...header, columns: numbered ?? header.columns };
-
-  const roles = (row: Row) => roleTitles.map((title) => row.cells.findIndex((cell) => title.test(titleOf(cell))));
-  const roleHeader = rows.find((row) => !roles(row).includes(-1));
-  const width = roleHeader?.cells.length ?? commonest(rows.map(({ cells }) => filledWidth(cells)).filter((n) => n > 1));
-  const headerLine = roleHeader?.line ?? 0;
-  if (numbered) return { headerLine, columns: numbered, width: Math.max(width, Math.max(...numbered) + 1) };
-
-  const named = languagesInName(file, languages);
-  const order = named.length >= 2 ? named : languages.slice(0, 2);
-  const places = roleHeader ? roles(roleHeader) : order.map((_, index) => index);
-  const unknownHeader = rows.slice(0, 1).some(({ cells }) => cells.some((cell) => titleNames(cell, languages)));
-  if (request.columns || (!roleHeader && (width !== order.length || unknownHeader))) {
-    const row = rows.find(({ cells }) => filledWidth(cells) === width) ?? rows[0];
-    const shown = row.cells.map((cell) => JSON.stringify(cell.slice(0, 30))).slice(0, 8);
-    const wanted = request.columns ? JSON.stringify(request.columns) : `two of ${languages.join(", ")}`;
-    throw new UserError(`No header names ${wanted}. This row has ${shown.length} column(s): ${shown.join(", ")}.`, {
-      file,
-      line: row.line,
-      remedy:
-        "Put each language's code above its column, or give the columns by title or number: " +
-        `\`{ file: ..., columns: { ${languages[0]}: 1, ${languages[1]}: 2 } }\`. A cell of a TSV file cannot hold a tab.`,
-    });
+  const width = commonest(rows.map(({ cells }) => filledWidth(cells)).filter((filled) => filled > 1));
+  if (numbered) {
+    const header = findHeader(rows, file, { languages }) ?? findRoleHeader(rows, file, { languages });
+    const fullWidth = header?.width ?? (Array.isArray(columns) ? columns.length : Math.max(width, Math.max(...numbered) + 1));
+    return { headerLine: header?.headerLine ?? 0, columns: numbered, width: fullWidth };
   }
-  if (!roleHeader && named.length < 2) {
-    request.onAssumption?.(`${file} has no header, so its columns were read as ${order.join(", then ")}.`);
+  const header = findHeader(rows, file, request) ?? (columns ? undefined : findRoleHeader(rows, file, request));
+  if (header) return header;
+
+  const first = rows.find(({ cells }) => filledWidth(cells) === width) ?? rows[0];
+  const order = impliedOrder(file, request);
+  if (columns || width !== order.length || first.cells.some((cell) => isSurelyTitle(cell, languages))) {
+    throw noHeader(first, file, request);
   }
-  return { headerLine, width, columns: languages.map((code) => places[order.indexOf(code)] ?? -1) };
+  return { headerLine: 0, width, columns: languages.map((code) => order.indexOf(code)) };
 }
 
 /** Whether a cell is surely a title. Short codes are also words, but a language's name alone seldom opens a corpus. */
-const titleNames = (cell: string, languages: readonly string[]) =>
+const isSurelyTitle = (cell: string, languages: readonly string[]) =>
   languages.includes(cell.trim()) || (cell.length > 3 && matchLanguage(cell, languages) !== undefined);
 
 /** The tables that hold text, with their layouts. Of several sheets, those are read that name the languages. */
@@ -144,3 +163,19 @@ export const readTableCorpus: Reader = async function* (file, request) {
     }
   }
 };
+
+/**
+ * For formats in which each unit labels its own texts. Gives each language's place among the labels, or undefined if
+ * fewer than two are there. Of a repeated label, the first counts.
+ */
+export function labelFinder(file: string, request: Request) {
+  const known = new Map<string, number[] | undefined>();
+  return (labels: string[], line: number): number[] | undefined => {
+    const key = labels.join("\t");
+    if (!known.has(key)) {
+      const rows = [{ line, cells: labels.map((label, index) => (labels.indexOf(label) === index ? label : "")) }];
+      known.set(key, (findHeader(rows, file, request) ?? findRoleHeader(rows, file, request))?.columns);
+    }
+    return known.get(key);
+  };
+}

@@ -25,16 +25,14 @@ export interface Unit {
   line: number;
   /** One for each language of the request, and undefined where the unit lacks that language. */
   texts: (string | undefined)[];
-  /** Why the file's own format rules it out. */
+  /** Why the file's own format rules it out. Then `texts` is only for showing. */
   skip?: Rule;
 }
 
 export type Reader = (file: string, request: ReadRequest) => AsyncIterable<Unit[]>;
 
-/** The label that the user gave for each language, else its code. For formats that label each text. */
-export function wantedLabels({ languages, columns }: ReadRequest): string[] {
-  return languages.map((code) => (columns && !Array.isArray(columns) ? String(columns[code] ?? code) : code));
-}
+/** A unit that lacks the project's languages, showing the labels that it has. */
+export const otherLanguages = (line: number, labels: string[]): Unit => ({ line, texts: [labels.join(", ")], skip: "otherLanguage" });
 
 /**
  * Makes units for a format that holds an original and its translation. `columns` overrides the labels that the file
@@ -53,6 +51,9 @@ export function bilingualUnits(file: string, request: ReadRequest, labels: [orig
       });
     }
     found[side] = languages.find((code) => code !== found[1 - side]);
+  }
+  if (found.includes(undefined) || found[0] === found[1]) {
+    return (line: number): Unit => otherLanguages(line, [stated[0] ?? "", stated[1] ?? ""]);
   }
   return (line: number, original: string, translation: string, skip?: Rule): Unit => ({
     line,

@@ -73,3 +73,30 @@ export async function* streamXml(
   }
   parser.close();
 }
+
+const pairedCodes = new Set(["bpt", "ept", "it", "ut"]);
+const standaloneCodes = new Set(["ph", "x"]);
+
+/** Gathers a TMX or XLIFF segment's text, without the codes of the document that it came from. */
+export class SegmentText {
+  private text = "";
+  private codeDepth = 0;
+
+  open(name: string): void {
+    if (standaloneCodes.has(name)) this.add("\ufffc");
+    if (this.codeDepth > 0 || pairedCodes.has(name) || standaloneCodes.has(name)) this.codeDepth++;
+  }
+
+  close(): void {
+    if (this.codeDepth > 0) this.codeDepth--;
+  }
+
+  add(text: string): void {
+    if (this.codeDepth === 0) this.text += text;
+  }
+
+  /** A code between two words, such as a line break, leaves a space. */
+  toString(): string {
+    return this.text.replace(/\ufffc+([\p{L}\p{N}])?/gu, (_, next?: string) => (next ? ` ${next}` : ""));
+  }
+}

@@ -1,0 +1,65 @@
+/** What cleaning asks of each character, remembered in tables because it asks hundreds of millions of times. */
+
+/** Scripts in living use. The rest count as one, and Japanese kana count as Han, with which they are mixed. */
+export const scriptNames = (
+  "Latin Cyrillic Arabic Han Devanagari Greek Hebrew Armenian Georgian Hangul Bengali Gurmukhi Gujarati Oriya Tamil " +
+  "Telugu Kannada Malayalam Sinhala Thai Lao Tibetan Myanmar Khmer Ethiopic Cherokee Canadian_Aboriginal Mongolian " +
+  "Syriac Thaana Nko Tifinagh Adlam Vai Yi Ol_Chiki Meetei_Mayek Javanese Balinese Chakma Hanifi_Rohingya Other"
+).split(" ");
+
+const scriptPatterns = scriptNames.map((name) => {
+  if (name === "Han") return /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
+  return name === "Other" ? /[^\p{sc=Common}\p{sc=Inherited}]/u : new RegExp(`\\p{sc=${name}}`, "u");
+});
+
+export const separator = 1;
+export const sentenceEnd = 2;
+export const digit = 3;
+/** A letter or a combining mark of no script in particular. A letter of script `n` has the kind `letter + 1 + n`. */
+export const letter = 4;
+
+const kinds = new Uint8Array(0x110000);
+const folded = new Uint32Array(0x110000);
+
+function learn(code: number): number {
+  const character = String.fromCodePoint(code);
+  // All four forms of I fold together, so that matching need not know whether the language is Turkic.
+  folded[code] = character === "ı" ? 0x69 : character.toUpperCase().toLowerCase().codePointAt(0)!;
+  // ʼ is a letter to Unicode, but people type it, ' and ’ for one another.
+  if (/[\p{L}\p{M}\p{Co}]/u.test(character) && !/[ʻʼ\ufe0f]/u.test(character.slice(0, 1))) {
+    return (kinds[code] = letter + 1 + scriptPatterns.findIndex((pattern) => pattern.test(character)));
+  }
+  if (/\p{N}/u.test(character)) return (kinds[code] = digit);
+  return (kinds[code] = /\p{Sentence_Terminal}/u.test(character) ? sentenceEnd : separator);
+}
+
+export const kindOf = (code: number): number => kinds[code] || learn(code);
+
+/** The character without its case. `kindOf` must have seen it. */
+export const fold = (code: number): number => folded[code];
+
+/** Adds the number of `text`'s letters in each script to `counts`, which is indexed as `scriptNames` is. */
+export function countScripts(text: string, counts: Uint32Array): Uint32Array {
+  for (let index = 0; index < text.length; index++) {
+    const code = text.codePointAt(index)!;
+    if (code > 0xffff) index++;
+    const kind = kindOf(code);
+    if (kind > letter) counts[kind - letter - 1]++;
+  }
+  return counts;
+}
+
+export const hasLetter = (text: string): boolean => /[\p{L}\p{M}\p{Co}]/u.test(text);
+
+// eslint-disable-next-line no-control-regex
+const controls = /[\x00-\x1f\x7f-\x9f\u2028\u2029]/;
+const untidy = new RegExp(`${controls.source}|\ufeff| {2}`);
+const spaces = new RegExp(`(?:${controls.source}| )+`, "g");
+
+export const hasControls = (text: string): boolean => controls.test(text);
+
+/** One line in NFC, with single spaces and no control characters. Joiners and no-break spaces are spelling, and stay. */
+export function tidy(text: string): string {
+  const spaced = untidy.test(text) ? text.replaceAll("\ufeff", "").replace(spaces, " ") : text;
+  return spaced.trim().normalize("NFC");
+}

@@ -1,0 +1,96 @@
+/** The cleaning rules. None knows any language: what is usual is learnt from the corpus itself. */
+import { countScripts, hasLetter, scriptNames } from "./characters.js";
+import { exactFingerprint, FingerprintSet, looseFingerprint } from "./fingerprint.js";
+import type { Entry } from "./ledger.js";
+import { AlignmentEvidence, findMisaligned } from "./misalignment.js";
+import type { CleaningSettings, Rule } from "./rules.js";
+
+/** The rules that need only a text and those before it. Takes the tidy sides of a pair, or one sentence. */
+export function firstRules({ skipBadBytes, maxLength, off }: CleaningSettings): (texts: string[]) => Rule | undefined {
+  const seen = new FingerprintSet();
+  return (texts) => {
+    if (texts.includes("")) return "blank";
+    if (skipBadBytes && texts.some((text) => text.includes("\ufffd"))) return "badBytes";
+    if (!off.includes("noLetters") && !texts.every(hasLetter)) return "noLetters";
+    if (texts.some((text) => text.length > maxLength)) return "length";
+    if (!off.includes("duplicate") && !seen.add(exactFingerprint(texts))) return "duplicate";
+    return undefined;
+  };
+}
+
+/** A script in which this share of the lines is written belongs to the language. */
+export const usualScriptShare = 0.1;
+/** A line may be mostly foreign names, so long as this share of its letters is in a usual script. */
+const fewestOwnLetters = 0.2;
+
+/** For each script, commonest first, the share of `texts` that are mostly written in it. */
+export function scriptShares(texts: string[]): { script: string; share: number }[] {
+  const lines = scriptNames.map(() => 0);
+  const counts = new Uint32Array(scriptNames.length);
+  for (const text of texts) {
+    countScripts(text, counts.fill(0));
+    const most = counts.reduce((best, count, script) => (count > counts[best] ? script : best), 0);
+    if (counts[most] > 0) lines[most]++;
+  }
+  const shares = scriptNames.map((script, index) => ({ script, share: lines[index] / texts.length }));
+  return shares.filter(({ share }) => share > 0).sort((a, b) => b.share - a.share);
+}
+
+/** A test for text in a script that is rare in `sample`. */
+export function rareScriptTest(sample: string[]): (text: string) => boolean {
+  const usual = scriptShares(sample).filter(({ share }, rank) => rank === 0 || share >= usualScriptShare);
+  const scripts = usual.map(({ script }) => scriptNames.indexOf(script));
+  const counts = new Uint32Array(scriptNames.length);
+  return (text) => {
+    countScripts(text, counts.fill(0));
+    let own = 0;
+    for (const script of scripts) own += counts[script];
+    return own < text.length * fewestOwnLetters && own < counts.reduce((sum, count) => sum + count) * fewestOwnLetters;
+  };
+}
+
+/** Added to both lengths before they are compared, since short sentences vary most. In characters. */
+const ratioSlack = 15;
+/** Below this many pairs, nothing can be said of what is usual. */
+const fewestPairs = 5;
+
+/** Factors that bring each side's lengths to those of the side that is usually longer. */
+function lengthScales(sample: string[][]): number[] {
+  const ratios = Float64Array.from(sample, ([first, second]) => second.length / first.length).sort();
+  const median = sample.length < fewestPairs ? 1 : ratios[ratios.length >> 1];
+  return [Math.max(1, median), Math.max(1, 1 / median)];
+}
+
+/** The rule, if any, that drops each pair, judged against `sample`, which is drawn evenly from them. */
+export async function judgePairs(
+  entries: AsyncIterable<Entry[]>,
+  sample: string[][],
+  { maxRatio, off }: CleaningSettings,
+): Promise<(Rule | undefined)[]> {
+  const rareScript = [0, 1].map((side) => rareScriptTest(sample.map((pair) => pair[side])));
+  const scales = lengthScales(sample);
+  const alignment = off.includes("misaligned") ? undefined : new AlignmentEvidence(sample, scales);
+  function judge([first, second]: string[]): Rule | undefined {
+    const [one, other] = [first.length * scales[0] + ratioSlack, second.length * scales[1] + ratioSlack];
+    const mayBeCopy = Math.abs(first.length - second.length) < ratioSlack;
+    if (!off.includes("copy") && mayBeCopy && looseFingerprint(first) === looseFingerprint(second)) return "copy";
+    if (!off.includes("script") && (rareScript[0](first) || rareScript[1](second))) return "script";
+    if (!off.includes("ratio") && Math.max(one / other, other / one) > maxRatio) return "ratio";
+    return undefined;
+  }
+
+  const verdicts: (Rule | undefined)[] = [];
+  const evidence: number[] = [];
+  for await (const batch of entries) {
+    for (const { texts } of batch) {
+      const verdict = judge(texts);
+      verdicts.push(verdict);
+      // Copies and foreign text say nothing about their neighbours.
+      evidence.push(verdict === "copy" || verdict === "script" ? 0 : (alignment?.weigh(texts) ?? 0));
+    }
+  }
+  findMisaligned(evidence).forEach((misaligned, index) => {
+    if (misaligned) verdicts[index] ??= "misaligned";
+  });
+  return verdicts;
+}
