@@ -60,7 +60,10 @@ export class HoldOut {
 
   /** Leaves out the pairs for which `inTest` is true. */
   dev(inTest: (pair: string[]) => boolean): string[][] {
-    const chosen = firstGroups(this.devBand.filter(({ pair }) => !inTest(pair)), this.devSize);
+    const chosen = firstGroups(
+      this.devBand.filter(({ pair }) => !inTest(pair)),
+      this.devSize,
+    );
     for (const { index } of chosen) this.reserved.add(index);
     return chosen.map(({ pair }) => pair);
   }

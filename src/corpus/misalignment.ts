@@ -25,7 +25,9 @@ function commonWords(texts: string[]) {
   const common = [...counts].filter(([, count]) => count >= fewestSightings).sort((a, b) => b[1] - a[1]);
   const words = common.slice(0, vocabularySize).map(([hash, count]) => ({ hash, count }));
   const numbers = new Map(words.map(({ hash }, number) => [hash, number]));
-  const numbered = sentences.map((hashes) => hashes.map((hash) => numbers.get(hash) ?? -1).filter((number) => number >= 0));
+  const numbered = sentences.map((hashes) =>
+    hashes.map((hash) => numbers.get(hash) ?? -1).filter((number) => number >= 0),
+  );
   return { words, sentences: numbered };
 }
 
@@ -96,7 +98,8 @@ export class AlignmentEvidence {
       const other = this.lastSeen[1 - side];
       for (const word of hashes) words += other[partner[word]] === number ? present[word] : absent[word];
     });
-    const lengths = Math.log(this.randomSpread / alignedSpread) - this.stray(pair) * (1 / alignedSpread - 1 / this.randomSpread);
+    const lengths =
+      Math.log(this.randomSpread / alignedSpread) - this.stray(pair) * (1 / alignedSpread - 1 / this.randomSpread);
     // Most partners are each other's, so each was counted from both sides.
     return words / 2 + lengths;
   }

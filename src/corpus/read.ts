@@ -58,8 +58,14 @@ export function readCorpus(part: CorpusPart, request: ReadRequest): AsyncIterabl
     }
     return (readers.get(extension) ?? readTableCorpus)(file, { ...request, sheet, columns });
   }
-  const files = [...request.languages.map((code) => part.sides[code] as string | undefined), ...(part.otherReferences ?? [])];
+  const files = [
+    ...request.languages.map((code) => part.sides[code] as string | undefined),
+    ...(part.otherReferences ?? []),
+  ];
   if (filesOfPart(part).every(isCatalogue)) return readCatalogues(files, request);
   filesOfPart(part).forEach(checkPlainText);
-  return readAlignedText(files.map((name) => (name === undefined ? name : { name, bytes: readBytes(name, request.onRead) })), request);
+  return readAlignedText(
+    files.map((name) => (name === undefined ? name : { name, bytes: readBytes(name, request.onRead) })),
+    request,
+  );
 }

@@ -34,7 +34,13 @@ async function countWords<Item>(items: AsyncIterable<Item[]>, textOf: (item: Ite
 }
 
 /** The `count` items nearest to `near`, in their own order. All of them, if there are no more than that. */
-export async function* selectNearest<Item>({ items, textOf, near, count, signal }: Selection<Item>): AsyncGenerator<Item[]> {
+export async function* selectNearest<Item>({
+  items,
+  textOf,
+  near,
+  count,
+  signal,
+}: Selection<Item>): AsyncGenerator<Item[]> {
   const general = await countWords(items, textOf, signal);
   if (general.size <= count) return yield* items;
   const own = await countWords(near, (line) => line, signal);

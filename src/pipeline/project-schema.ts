@@ -1,5 +1,6 @@
 /** What a project file may say. Validation, defaults and the JSON Schema for editors all come from here. */
 import { z } from "zod";
+import { recipesSchema } from "../augment/recipes.js";
 import { defaultCleaning, optionalRules } from "../corpus/rules.js";
 
 const oneOrMore = <Item extends z.ZodType>(item: Item) => z.union([item, z.array(item)]);
@@ -54,6 +55,7 @@ export const projectSchema = z.strictObject({
       off: z.array(z.enum(optionalRules)).default([]).describe("Rules not to apply."),
     })
     .prefault({}),
+  recipes: recipesSchema.optional().describe("Your own ways of making synthetic text, by name."),
 });
 
 export type ProjectFile = z.output<typeof projectSchema>;

@@ -7,14 +7,10 @@ import type { z } from "zod";
 import { readText } from "../corpus/decode.js";
 import type { Columns } from "../corpus/formats/reader.js";
 import { matchLanguage } from "../corpus/languages.js";
+import { corpusExtensions, type CorpusPart, filesOfPart } from "../corpus/read.js";
 import type { CleaningSettings } from "../corpus/rules.js";
 import { UserError } from "../system/errors.js";
 import { type CorpusEntry, type ProjectFile, projectSchema } from "./project-schema.js";
-
-/** One file that holds several languages, or one file for each. Only a dev or test set has further references. */
-export type CorpusPart =
-  | { file: string; sheet?: string | number; columns?: Columns }
-  | { sides: Record<string, string>; otherReferences: string[] };
 
 /** One entry of `train`, `dev` or `test`. A glob or a folder gives it several parts. */
 export interface Corpus {
@@ -25,7 +21,7 @@ export interface Corpus {
 /** Paths are absolute, and languages are spelt as `source`, `target` and `related` spell them. */
 export interface Project extends Pick<
   ProjectFile,
-  "source" | "target" | "related" | "relatedTo" | "lexicon" | "glossary"
+  "source" | "target" | "related" | "relatedTo" | "lexicon" | "glossary" | "recipes"
 > {
   file: string;
   /** The source, the target and, if there is one, the related language. */
@@ -45,7 +41,8 @@ type Refuse = (at: KeyPath, problem: string, remedy: string) => never;
 
 const listOf = <Item>(value: Item | Item[] | null | undefined): Item[] =>
   Array.isArray(value) ? value : value ? [value] : [];
-const corpusExtensions = "{tsv,csv,xlsx,jsonl,tmx,xlf,xliff,sdlxliff,mqxliff,po,zip}{,.gz}";
+// A folder's JSON files are likelier to be catalogues, which have to be paired, than records.
+const corporaInFolder = `**/*.{${corpusExtensions.filter((name) => name !== "json").join()}}{,.gz}`;
 
 /** Of the ways in which a value fails a union, the one that got furthest is what the user meant. */
 function likeliestIssue(issue: z.core.$ZodIssue): z.core.$ZodIssue {
@@ -149,7 +146,7 @@ class Resolver {
     }
     if (file !== undefined) {
       const columns = await this.columns(given, [...at, "columns"]);
-      const files = await this.files(file, at, `**/*.${corpusExtensions}`);
+      const files = await this.files(file, at, corporaInFolder);
       return { name: name ?? file, parts: files.map((path) => ({ file: path, sheet, columns })) };
     }
     const sides = await this.byLanguage(others, at, (paths, where) => this.files(paths, where), " or `file`");
@@ -262,11 +259,9 @@ export async function loadProject(path: string): Promise<Project> {
       ? Object.fromEntries(listed.map((code) => [code, true]))
       : await resolver.byLanguage(turkic as Record<string, boolean> | undefined, ["turkic"], Boolean),
     cleaning,
+    recipes: settings.recipes,
   };
 }
-
-export const filesOfPart = (part: CorpusPart): string[] =>
-  "file" in part ? [part.file] : [...Object.values(part.sides), ...part.otherReferences];
 
 /** Every file that `prepareData` reads. */
 export function corpusFiles({ train, dev, test, monolingual }: Project): string[] {

@@ -67,7 +67,9 @@ function numberedColumns({ languages, columns }: Request): number[] | undefined 
 function impliedOrder(file: string, { languages, onAssumption }: Request): readonly string[] {
   const named = languagesInName(file, languages);
   if (named.length >= 2) return named;
-  onAssumption?.(`${file} does not name its languages, so they were taken to be ${languages[0]}, then ${languages[1]}.`);
+  onAssumption?.(
+    `${file} does not name its languages, so they were taken to be ${languages[0]}, then ${languages[1]}.`,
+  );
   return languages.slice(0, 2);
 }
 
@@ -103,7 +105,8 @@ export function findLayout(rows: Row[], file: string, request: Request): Layout 
   const width = commonest(rows.map(({ cells }) => filledWidth(cells)).filter((filled) => filled > 1));
   if (numbered) {
     const header = findHeader(rows, file, { languages }) ?? findRoleHeader(rows, file, { languages });
-    const fullWidth = header?.width ?? (Array.isArray(columns) ? columns.length : Math.max(width, Math.max(...numbered) + 1));
+    const fullWidth =
+      header?.width ?? (Array.isArray(columns) ? columns.length : Math.max(width, Math.max(...numbered) + 1));
     return { headerLine: header?.headerLine ?? 0, columns: numbered, width: fullWidth };
   }
   const header = findHeader(rows, file, request) ?? (columns ? undefined : findRoleHeader(rows, file, request));

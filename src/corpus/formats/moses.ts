@@ -11,13 +11,21 @@ import { openArchive } from "./zip.js";
 type Input = { name: string; bytes: Bytes };
 
 /** One input for each language of the request that there is text for. */
-export async function* readAlignedText(inputs: (Input | undefined)[], { tolerateBadBytes }: ReadRequest): AsyncGenerator<Unit[]> {
+export async function* readAlignedText(
+  inputs: (Input | undefined)[],
+  { tolerateBadBytes }: ReadRequest,
+): AsyncGenerator<Unit[]> {
   const present = inputs.filter((input) => input !== undefined);
   const columns = inputs.map((input) => input && present.indexOf(input));
   const options = { tolerateBadBytes, exact: true };
   let line = 0;
-  for await (const rows of alignLines(present.map(({ name, bytes }) => ({ name, lines: readStreamLines(bytes, name, options) })))) {
-    yield rows.map((row) => ({ line: ++line, texts: columns.map((column) => (column === undefined ? column : row[column])) }));
+  for await (const rows of alignLines(
+    present.map(({ name, bytes }) => ({ name, lines: readStreamLines(bytes, name, options) })),
+  )) {
+    yield rows.map((row) => ({
+      line: ++line,
+      texts: columns.map((column) => (column === undefined ? column : row[column])),
+    }));
   }
 }
 
@@ -31,18 +39,27 @@ export const readMosesArchive: Reader = async function* (file, request) {
     let found = false;
     for (const stem of new Set(entries.map(({ name }) => stemOf(name)))) {
       const siblings = entries.filter(({ name }) => stemOf(name) === stem);
-      const places = findLabels(siblings.map(({ name }) => extname(name).slice(1)), 1);
+      const places = findLabels(
+        siblings.map(({ name }) => extname(name).slice(1)),
+        1,
+      );
       if (!places) continue;
       found = true;
       const chosen = places.map((place) => (place < 0 ? undefined : siblings[place]));
-      yield* readAlignedText(chosen.map((entry) => entry && { name: `${file}/${entry.name}`, bytes: entry.bytes() }), request);
+      yield* readAlignedText(
+        chosen.map((entry) => entry && { name: `${file}/${entry.name}`, bytes: entry.bytes() }),
+        request,
+      );
     }
     if (found) return;
     const names = entries.slice(0, 8).map(({ name }) => name);
-    throw new UserError(`No two files here end in codes of ${request.languages.join(", ")}. It holds: ${names.join(", ")}.`, {
-      file,
-      remedy: "From OPUS, take the Moses format. Unpack any other archive, and name the files in it.",
-    });
+    throw new UserError(
+      `No two files here end in codes of ${request.languages.join(", ")}. It holds: ${names.join(", ")}.`,
+      {
+        file,
+        remedy: "From OPUS, take the Moses format. Unpack any other archive, and name the files in it.",
+      },
+    );
   } finally {
     archive.close();
   }

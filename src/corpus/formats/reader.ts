@@ -32,7 +32,11 @@ export interface Unit {
 export type Reader = (file: string, request: ReadRequest) => AsyncIterable<Unit[]>;
 
 /** A unit that lacks the project's languages, showing the labels that it has. */
-export const otherLanguages = (line: number, labels: string[]): Unit => ({ line, texts: [labels.join(", ")], skip: "otherLanguage" });
+export const otherLanguages = (line: number, labels: string[]): Unit => ({
+  line,
+  texts: [labels.join(", ")],
+  skip: "otherLanguage",
+});
 
 /**
  * Makes units for a format that holds an original and its translation. `columns` overrides the labels that the file

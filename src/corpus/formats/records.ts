@@ -7,7 +7,8 @@ import { labelFinder } from "./columns.js";
 import { otherLanguages, type Reader, type ReadRequest, type Unit } from "./reader.js";
 
 type JsonObject = Record<string, unknown>;
-const isObject = (value: unknown): value is JsonObject => typeof value === "object" && value !== null && !Array.isArray(value);
+const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
 
 export function parseRecord(text: string, file: string, line: number): JsonObject {
   let problem = "it holds another kind of value";

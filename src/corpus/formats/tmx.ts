@@ -22,7 +22,8 @@ export const readTmx: Reader = (file, request) => {
       else if (name === "tu") [line, variants] = [parser.line, []];
       else if (name === "seg") segment = variants.at(-1)?.text;
       // TMX 1.1 has `lang`, and later versions `xml:lang`.
-      else if (name === "tuv") variants.push({ label: attributes["xml:lang"] ?? attributes.lang ?? "", text: new SegmentText() });
+      else if (name === "tuv")
+        variants.push({ label: attributes["xml:lang"] ?? attributes.lang ?? "", text: new SegmentText() });
     },
     close(name) {
       if (name === "seg") segment = undefined;

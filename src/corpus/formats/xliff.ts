@@ -44,7 +44,10 @@ export const readXliff: Reader = (file, request) => {
         segment = { text: new SegmentText(), depth: openElements.length };
         side.segments.set(attributes.mid, segment.text);
       } else if (attributes["source-language"] ?? attributes.srcLang) {
-        labels = [attributes["source-language"] ?? attributes.srcLang, attributes["target-language"] ?? attributes.trgLang];
+        labels = [
+          attributes["source-language"] ?? attributes.srcLang,
+          attributes["target-language"] ?? attributes.trgLang,
+        ];
         makeUnit = undefined;
       } else if (unitNames.includes(name)) {
         unit = { line: parser.line, unreviewed: unreviewedState.test(attributes.state ?? ""), sides: new Map() };

@@ -1,0 +1,192 @@
+/** The first pass over a project's files: reads each format once, tidies the text, and applies the simple rules. */
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import { hasControls, tidy } from "../corpus/characters.js";
+import { firstRules } from "../corpus/clean.js";
+import type { ReadRequest, Unit } from "../corpus/formats/reader.js";
+import type { CorpusReport, Entry, Ledger, Origin } from "../corpus/ledger.js";
+import { readParagraphs } from "../corpus/monolingual.js";
+import { filesOfPart, readCorpus } from "../corpus/read.js";
+import { rules } from "../corpus/rules.js";
+import { Spool } from "../corpus/spool.js";
+import { advance, type Context } from "../system/context.js";
+import { UserError } from "../system/errors.js";
+import { type Corpus, corpusFiles, pathInProject, type Project } from "./project.js";
+
+/** Two of the project's languages, by their places in `Project.languages`. Everything by pair is in this order. */
+export const languagePairs = [
+  [0, 1],
+  [0, 2],
+  [1, 2],
+] as const;
+
+/** A dev or test corpus. Further references follow the source and the target in an entry's texts. */
+export interface HeldOutCorpus {
+  name: string;
+  byPair: Entry[][];
+}
+
+/** The first texts of a corpus in each language, by which its languages can be checked. */
+export interface Opening {
+  name: string;
+  texts: string[][];
+}
+
+const openingSize = 300;
+export const readingTask = "Reading the corpora";
+
+export class Intake {
+  readonly openings: Opening[] = [];
+  readonly assumptions = new Set<string>();
+  private readonly spools: Spool[] = [];
+  private bytesRead = 0;
+
+  private constructor(
+    private readonly project: Project,
+    private readonly ledger: Ledger,
+    private readonly spoolFolder: string,
+    private readonly totalBytes: number,
+    private readonly context: Context,
+  ) {}
+
+  static async start(project: Project, ledger: Ledger, spoolFolder: string, context: Context): Promise<Intake> {
+    let totalBytes = 1;
+    for (const file of corpusFiles(project)) totalBytes += (await stat(file)).size;
+    return new Intake(project, ledger, spoolFolder, totalBytes, context);
+  }
+
+  private get request(): ReadRequest {
+    return {
+      languages: this.project.languages,
+      tolerateBadBytes: this.project.cleaning.skipBadBytes,
+      onRead: (bytes) => (this.bytesRead += bytes),
+      onAssumption: (message) => this.assumptions.add(message),
+    };
+  }
+
+  private newSpool(): Spool {
+    const spool = new Spool(join(this.spoolFolder, String(this.spools.length)));
+    this.spools.push(spool);
+    return spool;
+  }
+
+  private tidyAll(texts: Unit["texts"], report: CorpusReport): Unit["texts"] {
+    return texts.map((text) => {
+      if (text === undefined) return text;
+      const tidied = tidy(text);
+      if (tidied !== text && hasControls(text.trim())) report.mended++;
+      return tidied;
+    });
+  }
+
+  /** A unit in three languages gives three pairs. */
+  private pairsOf(units: Unit[], origin: Origin, opening: Opening): Entry[][] {
+    const { languages } = this.project;
+    const byPair = languagePairs.map((): Entry[] => []);
+    for (const { line, texts: raw, skip } of units) {
+      const texts = this.tidyAll(raw, origin.report);
+      const whole = languagePairs.filter(
+        ([first, second]) => second < languages.length && texts[first] && texts[second],
+      );
+      if (skip || whole.length === 0) {
+        this.ledger.drop({ origin, line, texts: texts.filter((text) => text !== undefined) }, skip ?? "blank");
+        continue;
+      }
+      const references = texts.slice(languages.length) as string[];
+      for (const sides of whole) {
+        byPair[languagePairs.indexOf(sides)].push({
+          origin,
+          line,
+          texts: [texts[sides[0]]!, texts[sides[1]]!, ...references],
+        });
+      }
+      opening.texts.forEach(
+        (kept, language) => texts[language] && kept.length < openingSize && kept.push(texts[language]),
+      );
+    }
+    return byPair;
+  }
+
+  private async *read({ name, parts }: Corpus, use: CorpusReport["use"]): AsyncGenerator<Entry[][]> {
+    const report = this.ledger.open(name, use);
+    const opening = { name, texts: this.project.languages.map((): string[] => []) };
+    for (const part of parts) {
+      const origin = { report, file: pathInProject(this.project, filesOfPart(part)[0]) };
+      for await (const units of readCorpus(part, this.request)) {
+        advance(this.context, readingTask, this.bytesRead / this.totalBytes, name);
+        yield this.pairsOf(units, origin, opening);
+        await this.ledger.flush();
+      }
+    }
+    report.languages = this.project.languages.filter((_, language) => opening.texts[language].length > 0);
+    if (report.languages.length === 0) throw nothingUsable(report, filesOfPart(parts[0])[0], this.project.languages);
+    this.openings.push(opening);
+  }
+
+  /** Dev and test text is the user's measure, so only pairs with a blank side are dropped from it. */
+  async heldOut(use: "dev" | "test"): Promise<HeldOutCorpus[]> {
+    const corpora: HeldOutCorpus[] = [];
+    for (const corpus of this.project[use]) {
+      const batches: Entry[][][] = [];
+      for await (const batch of this.read(corpus, use)) batches.push(batch);
+      const byPair = languagePairs.map((_, pair) => batches.flatMap((batch) => batch[pair]));
+      for (const entry of byPair.flat()) this.ledger.keep(entry);
+      corpora.push({ name: corpus.name, byPair });
+    }
+    return corpora;
+  }
+
+  /** One spool for each of `languagePairs`. */
+  async training(): Promise<Spool[]> {
+    const sinks = languagePairs.map(() => ({ spool: this.newSpool(), judge: firstRules(this.project.cleaning) }));
+    for (const corpus of this.project.train) {
+      for await (const byPair of this.read(corpus, "train")) {
+        for (const [pair, { spool, judge }] of sinks.entries()) {
+          await spool.add(await this.ledger.sift(byPair[pair], ({ texts }) => judge(texts)));
+        }
+      }
+    }
+    for (const { spool } of sinks) await spool.close();
+    return sinks.map(({ spool }) => spool);
+  }
+
+  async monolingual(language: string, files: string[]): Promise<Spool> {
+    const names = files.map((file) => pathInProject(this.project, file));
+    const report = this.ledger.open(
+      names.length > 1 ? `${names[0]} and ${names.length - 1} more` : names[0],
+      "monolingual",
+    );
+    report.languages = [language];
+    const [spool, judge] = [this.newSpool(), firstRules(this.project.cleaning)];
+    for (const [index, file] of files.entries()) {
+      const origin = { report, file: names[index] };
+      for await (const units of readParagraphs(file, this.request)) {
+        advance(this.context, readingTask, this.bytesRead / this.totalBytes, origin.file);
+        const entries = units.map(({ line, texts }) => ({
+          origin,
+          line,
+          texts: this.tidyAll(texts, report) as string[],
+        }));
+        await spool.add(await this.ledger.sift(entries, ({ texts }) => judge(texts)));
+      }
+    }
+    await spool.close();
+    if (spool.count === 0) throw nothingUsable(report, files[0], [language]);
+    return spool;
+  }
+
+  async discard(): Promise<void> {
+    for (const spool of this.spools) await spool.discard();
+  }
+}
+
+function nothingUsable({ dropped }: CorpusReport, file: string, languages: string[]): UserError {
+  const causes = Object.entries(dropped).map(([rule, { count, samples }]) => {
+    const [{ line, texts }] = samples;
+    return ` In ${count}, ${rules[rule as keyof typeof rules]}, as at line ${line}: ${JSON.stringify(texts)}.`;
+  });
+  return new UserError(`This corpus gives no text in ${languages.join(", ")}.${causes.join("") || " It is empty."}`, {
+    file,
+    remedy: "Check the file and the project's language codes. `columns:` can say which label is which language.",
+  });
+}

@@ -1,0 +1,59 @@
+/** What the text itself says about the project's languages. */
+import { baseLanguage } from "../corpus/languages.js";
+import { likeness, spellingOf } from "../corpus/likeness.js";
+import { UserError } from "../system/errors.js";
+import { languagePairs, type Opening } from "./prepare-intake.js";
+import type { Languages } from "./prepared.js";
+import type { Project } from "./project.js";
+
+/** How much closer in spelling one text must be than another before that counts. */
+const clearMargin = 0.15;
+const fewestLines = 20;
+
+/**
+ * Decides which side the related language is close to: by spelling, or where scripts differ, by its being the side with
+ * less text paired with it. `samples` is by language, and `pairCounts` by `languagePairs`.
+ */
+export function assignRoles(project: Project, samples: string[][], pairCounts: number[]): Languages {
+  const { source, target, related, relatedTo } = project;
+  let sourceIsLow = baseLanguage(source) !== "en";
+  if (relatedTo) {
+    sourceIsLow = relatedTo === source;
+  } else if (related) {
+    const [sourceSpelling, targetSpelling, relatedSpelling] = samples.map(spellingOf);
+    const lead = likeness(sourceSpelling, relatedSpelling) - likeness(targetSpelling, relatedSpelling);
+    const [, withSource, withTarget] = pairCounts;
+    if (Math.abs(lead) > clearMargin) sourceIsLow = lead > 0;
+    else if (withSource !== withTarget) sourceIsLow = withTarget > withSource;
+  }
+  return { source, target, related, low: sourceIsLow ? source : target, pivot: sourceIsLow ? target : source };
+}
+
+/** Stops at a corpus in which each of two sides is spelt like the other's language in the rest of the project. */
+export function checkSides(project: Project, openings: Opening[]): void {
+  const suspects = openings.flatMap((opening) => {
+    const rest = (language: number) => openings.flatMap((other) => (other === opening ? [] : other.texts[language]));
+    return languagePairs.flatMap((sides) => {
+      if (sides[1] >= project.languages.length) return [];
+      const texts = [...sides.map((language) => opening.texts[language]), ...sides.map(rest)];
+      if (texts.some((lines) => lines.length < fewestLines)) return [];
+      const [first, second, usualFirst, usualSecond] = texts.map(spellingOf);
+      const margin = Math.min(
+        likeness(first, usualSecond) - likeness(first, usualFirst),
+        likeness(second, usualFirst) - likeness(second, usualSecond),
+      );
+      return margin > clearMargin ? [{ opening, sides, margin }] : [];
+    });
+  });
+  if (suspects.length === 0) return;
+  const { opening, sides } = suspects.reduce((worst, suspect) => (suspect.margin >= worst.margin ? suspect : worst));
+  const [first, second] = sides.map((language) => project.languages[language]);
+  const example = JSON.stringify(opening.texts[sides[0]][0].slice(0, 60));
+  throw new UserError(
+    `${opening.name} has ${first} and ${second} the other way round from the other corpora: its ${first} begins ${example}.`,
+    {
+      file: project.file,
+      remedy: "In whichever corpus is wrong, swap the two files, or state the order with `columns:`.",
+    },
+  );
+}

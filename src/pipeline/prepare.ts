@@ -1,0 +1,291 @@
+/** From a project's files, in any format, to clean line-aligned text with no dev or test sentence in it. */
+import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { judgePairs, rareScriptTest } from "../corpus/clean.js";
+import { exactFingerprint, FingerprintSet } from "../corpus/fingerprint.js";
+import { HoldOut } from "../corpus/holdout.js";
+import { LeakFilter } from "../corpus/leaks.js";
+import { type Entry, Ledger } from "../corpus/ledger.js";
+import { linesOf, readLines, writeLines } from "../corpus/lines.js";
+import { writeAligned } from "../corpus/parallel.js";
+import type { Rule } from "../corpus/rules.js";
+import type { Spool } from "../corpus/spool.js";
+import { advance, type Context, warn } from "../system/context.js";
+import { explainFileError, UserError } from "../system/errors.js";
+import { casingOfText } from "../text/casing.js";
+import { type HeldOutCorpus, Intake, languagePairs, readingTask } from "./prepare-intake.js";
+import { assignRoles, checkSides } from "./prepare-languages.js";
+import type { EvaluationSet, Languages, PreparedData, PreparedText, Role } from "./prepared.js";
+import type { Project } from "./project.js";
+
+export type { PreparedData } from "./prepared.js";
+
+type Verdicts = (Rule | undefined)[];
+type Written = Record<Role, string> & { count: number };
+
+const cleaningTask = "Cleaning the corpora";
+/** Scores on fewer sentences than this are mostly noise. */
+const smallTest = 100;
+
+const rowsOf = (corpora: HeldOutCorpus[], pair: number) =>
+  corpora.flatMap(({ byPair }) => byPair[pair].map(({ texts }) => texts));
+
+/** The passes that follow the intake. */
+class Preparation {
+  readonly warnings: string[] = [];
+  private readonly leaks = new LeakFilter();
+  private readonly heldOutTexts: string[][] = [];
+  private entriesPassed = 0;
+
+  constructor(
+    private readonly project: Project,
+    private readonly languages: Languages,
+    private readonly folder: string,
+    private readonly ledger: Ledger,
+    private readonly entriesToPass: number,
+    private readonly context: Context,
+  ) {}
+
+  private async *pass(spool: Spool): AsyncGenerator<Entry[]> {
+    for await (const entries of spool.entries()) {
+      advance(this.context, cleaningTask, this.entriesPassed / this.entriesToPass);
+      this.entriesPassed += entries.length;
+      yield entries;
+    }
+  }
+
+  /** The texts that break no rule and hold no dev or test sentence. */
+  private async *survivors(spool: Spool, judge: (texts: string[]) => Rule | undefined): AsyncGenerator<string[][]> {
+    const leak = (texts: string[]) => (texts.some((text) => this.leaks.has(text)) ? "leak" : undefined);
+    for await (const entries of this.pass(spool)) {
+      const kept = await this.ledger.sift(entries, ({ texts }) => judge(texts) ?? leak(texts));
+      for (const entry of kept) this.ledger.keep(entry);
+      yield kept.map(({ texts }) => texts);
+    }
+  }
+
+  protect(rows: string[][]): void {
+    for (const row of rows) {
+      for (const text of row) this.leaks.add(text);
+      this.heldOutTexts.push(row);
+    }
+  }
+
+  rolesOf(pair: number): Role[] {
+    const { low, pivot } = this.languages;
+    const codes = languagePairs[pair].map((language) => this.project.languages[language]);
+    return codes.map((code) => (code === low ? "low" : code === pivot ? "pivot" : "related"));
+  }
+
+  judge(spool: Spool, pair: number): Promise<Verdicts> {
+    const { cleaning } = this.project;
+    // Between two close languages, a sentence may rightly stay as it is.
+    const off: readonly Rule[] = this.rolesOf(pair).includes("pivot") ? cleaning.off : [...cleaning.off, "copy"];
+    return judgePairs(this.pass(spool), spool.sample, { ...cleaning, off });
+  }
+
+  /** Takes the sets that are `wanted` from the pairs that passed cleaning, and marks those pairs in `verdicts`. */
+  async holdOut(spool: Spool, verdicts: Verdicts, wanted: { dev: boolean; test: boolean }) {
+    const holdOut = new HoldOut(spool.count, wanted);
+    let index = -1;
+    for await (const entries of this.pass(spool)) {
+      for (const { texts } of entries) if (!verdicts[++index]) holdOut.offer(texts, index);
+    }
+    const test = holdOut.test();
+    this.protect(test);
+    const dev = holdOut.dev((pair) => pair.some((text) => this.leaks.has(text)));
+    this.protect(dev);
+    for (const reserved of holdOut.reserved) verdicts[reserved] = "heldOut";
+    if (wanted.test && test.length < smallTest) {
+      this.warnings.push(
+        `Only ${test.length} pairs could be held out for testing. For scores to trust, name a test set.`,
+      );
+    }
+    return { dev, test };
+  }
+
+  async writePairs(use: string, pair: number, rows: AsyncIterable<string[][]>): Promise<Written> {
+    const codes = languagePairs[pair].map((language) => this.project.languages[language]);
+    const paths = codes.map((code) => join(this.folder, `${use}.${codes.join("-")}.${code}`));
+    const count = await writeAligned(paths, rows);
+    return { ...Object.fromEntries(this.rolesOf(pair).map((role, side) => [role, paths[side]])), count } as Written;
+  }
+
+  async writeTraining(spool: Spool, pair: number, verdicts: Verdicts): Promise<Written> {
+    let index = 0;
+    return this.writePairs(
+      "train",
+      pair,
+      this.survivors(spool, () => verdicts[index++]),
+    );
+  }
+
+  async writeEvaluation(stem: string, name: string, rows: string[][]): Promise<EvaluationSet> {
+    const { source, target } = this.languages;
+    const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
+    const endings = Array.from({ length: width }, (_, column) => [source, target][column] ?? `${column}.${target}`);
+    const paths = endings.map((ending) => join(this.folder, `${stem}.${ending}`));
+    // Where a line lacks a further reference, repeating the first changes no score.
+    const filled = rows.map((row) => endings.map((_, column) => row[column] || row[1]));
+    return { name, source: paths[0], references: paths.slice(1), count: await writeAligned(paths, linesOf(filled)) };
+  }
+
+  async writeMonolingual(role: Role, spool: Spool | undefined, parallel: Written[]): Promise<PreparedText> {
+    const file = join(this.folder, `mono.${this.languages[role]}`);
+    const lines = spool
+      ? this.cleanSentences(spool)
+      : this.distinctLines(parallel.flatMap((files) => files[role] ?? []));
+    return { file, count: await writeLines(file, lines), fromParallel: !spool };
+  }
+
+  private async *cleanSentences(spool: Spool): AsyncGenerator<string[]> {
+    const isRare = this.project.cleaning.off.includes("script") ? undefined : rareScriptTest(spool.sample.flat());
+    for await (const rows of this.survivors(spool, ([text]) => (isRare?.(text) ? "script" : undefined))) {
+      yield rows.map(([text]) => text);
+    }
+  }
+
+  private async *distinctLines(files: string[]): AsyncGenerator<string[]> {
+    const seen = new FingerprintSet();
+    for (const file of files) {
+      for await (const lines of readLines(file, { exact: true })) {
+        this.context.signal?.throwIfAborted();
+        yield lines.filter((line) => seen.add(exactFingerprint([line])));
+      }
+    }
+  }
+
+  async writeHeldOut(): Promise<string> {
+    const file = join(this.folder, "held-out.txt");
+    await writeLines(file, linesOf(this.heldOutTexts.flat()));
+    return file;
+  }
+}
+
+function noTraining(project: Project, problem: string, remedy: string): UserError {
+  return new UserError(problem, { file: project.file, remedy });
+}
+
+async function prepare(project: Project, folder: string, intake: Intake, ledger: Ledger, context: Context) {
+  const given = { dev: await intake.heldOut("dev"), test: await intake.heldOut("test") };
+  const spools = await intake.training();
+  const { source, target } = project;
+  if (spools[0].count === 0) {
+    throw noTraining(
+      project,
+      `No corpus under \`train\` has usable pairs of ${source} and ${target}.`,
+      ledger.warnings().join("\n") || "Add one.",
+    );
+  }
+  checkSides(project, intake.openings);
+  const texts = new Map<string | undefined, Spool>();
+  for (const code of project.languages) {
+    const files = project.monolingual[code] ?? [];
+    if (files.length > 0) texts.set(code, await intake.monolingual(code, files));
+  }
+  advance(context, readingTask, 1);
+
+  const samples = project.languages.map((code, language) => [
+    ...languagePairs.flatMap((sides: readonly number[], pair) =>
+      sides.includes(language) ? spools[pair].sample.map((row) => row[sides.indexOf(language)]) : [],
+    ),
+    ...(texts.get(code)?.sample.flat() ?? []),
+  ]);
+  const languages = assignRoles(
+    project,
+    samples,
+    spools.map(({ count }) => count),
+  );
+  const wanted = { dev: rowsOf(given.dev, 0).length === 0, test: rowsOf(given.test, 0).length === 0 };
+  const passes = [...spools, ...spools, ...texts.values(), ...(wanted.dev || wanted.test ? [spools[0]] : [])];
+  const work = new Preparation(
+    project,
+    languages,
+    folder,
+    ledger,
+    passes.reduce((sum, { count }) => sum + count, 0),
+    context,
+  );
+
+  for (const pair of languagePairs.keys()) work.protect(rowsOf([...given.dev, ...given.test], pair));
+  const verdicts = await work.judge(spools[0], 0);
+  const held = wanted.dev || wanted.test ? await work.holdOut(spools[0], verdicts, wanted) : { dev: [], test: [] };
+  const lowPivot = await work.writeTraining(spools[0], 0, verdicts);
+  if (lowPivot.count === 0) {
+    throw noTraining(
+      project,
+      `No pairs of ${source} and ${target} are left to train on.`,
+      ledger.warnings().join("\n") || "Add more of them.",
+    );
+  }
+  const [withLow, withPivot] = languages.low === source ? [1, 2] : [2, 1];
+  async function writeRelated(pair: number): Promise<Written | undefined> {
+    if (spools[pair].count === 0) return undefined;
+    const written = await work.writeTraining(spools[pair], pair, await work.judge(spools[pair], pair));
+    return written.count > 0 ? written : undefined;
+  }
+  const parallel = { lowPivot, relatedPivot: await writeRelated(withPivot), relatedLow: await writeRelated(withLow) };
+
+  const written = Object.values(parallel).filter((files) => files !== undefined);
+  const writeText = (role: Role) => work.writeMonolingual(role, texts.get(languages[role]), written);
+  const hasRelatedText = written.length > 1 || texts.has(languages.related);
+  const monolingual = {
+    low: await writeText("low"),
+    pivot: await writeText("pivot"),
+    related: hasRelatedText ? await writeText("related") : undefined,
+  };
+
+  const devRows = wanted.dev ? held.dev : rowsOf(given.dev, 0);
+  const testSets = [
+    ...given.test.map((corpus) => ({ name: corpus.name, rows: rowsOf([corpus], 0) })),
+    { name: "held out", rows: held.test },
+  ];
+  const tests: EvaluationSet[] = [];
+  for (const { name, rows } of testSets.filter(({ rows }) => rows.length > 0)) {
+    tests.push(await work.writeEvaluation(tests.length === 0 ? "test" : `test${tests.length + 1}`, name, rows));
+  }
+  const relatedRows = rowsOf(given.test, withLow);
+  const data: PreparedData = {
+    languages,
+    parallel,
+    dev: devRows.length > 0 ? await work.writeEvaluation("dev", wanted.dev ? "held out" : "dev", devRows) : undefined,
+    tests,
+    relatedLowTest: relatedRows.length > 0 ? await work.writePairs("test", withLow, linesOf(relatedRows)) : undefined,
+    monolingual,
+    heldOut: await work.writeHeldOut(),
+    turkic: Object.fromEntries(
+      project.languages.map((code, language) => [
+        code,
+        project.turkic[code] ?? casingOfText(samples[language], code).turkic,
+      ]),
+    ),
+    report: { corpora: ledger.reports, warnings: [...intake.assumptions, ...ledger.warnings(), ...work.warnings] },
+  };
+  advance(context, cleaningTask, 1);
+  return data;
+}
+
+/**
+ * Fills `folder` with the files that `PreparedData` describes, and `folder/rejects` with what each rule dropped.
+ * The same inputs give the same bytes, and a file changes only with its own corpora or with the dev and test sets.
+ */
+export async function prepareData(project: Project, folder: string, context: Context = {}): Promise<PreparedData> {
+  const spoolFolder = await mkdir(folder, { recursive: true })
+    .then(() => mkdtemp(join(folder, ".spool-")))
+    .catch((error) => Promise.reject(explainFileError(error, folder) as Error));
+  const ledger = new Ledger(join(folder, "rejects"));
+  let intake: Intake | undefined;
+  try {
+    intake = await Intake.start(project, ledger, spoolFolder, context);
+    const data = await prepare(project, folder, intake, ledger, context);
+    await ledger.close();
+    for (const warning of data.report.warnings) warn(context, warning);
+    return data;
+  } catch (error) {
+    await intake?.discard();
+    await ledger.discard();
+    throw explainFileError(error);
+  } finally {
+    await rm(spoolFolder, { recursive: true, force: true });
+  }
+}
