@@ -1,5 +1,15 @@
-import type { Engine } from "../model/engine.js";
+/** The one path from real text to real text. It runs on the calling thread; `translator.ts` runs it in workers. */
+import type { Engine, SearchOptions } from "../model/engine.js";
+import { casingFor } from "../text/casing.js";
+import { Alphabet } from "./alphabet.js";
+import { Glossary } from "./glossary.js";
+import { segment } from "./segments.js";
+import { type Candidate, type Languages, type Task, translateSentence } from "./sentence.js";
+import { Masker } from "./spans.js";
 import type { GlossaryEntry, TranslateOptions, Translation } from "./translation.js";
+
+/** A sentence of less confidence than this is among its line's `doubts`. */
+const lowConfidence = 0.35;
 
 export interface TextSettings {
   sourceLanguage?: string;
@@ -7,22 +17,97 @@ export interface TextSettings {
   glossary?: readonly GlossaryEntry[];
 }
 
-/** The one path from real text to real text, on the calling thread. */
+/** Text to copy, or a sentence's translations. */
+type Part = string | Candidate[];
+
+/** Runs the tasks in rounds, with one call to the engine for all that they ask in each. */
+async function runTasks<Result>(engine: Engine, tasks: Task<Result>[], options: SearchOptions): Promise<Result[]> {
+  const steps = tasks.map((task) => task.next());
+  for (;;) {
+    const sentences: string[] = [];
+    for (const step of steps) if (!step.done) sentences.push(...step.value);
+    if (steps.every((step) => step.done)) return steps.map((step) => step.value);
+    options.signal?.throwIfAborted();
+    const answers = sentences.length > 0 ? await engine.translate(sentences, options) : [];
+    let end = 0;
+    steps.forEach((step, index) => {
+      if (!step.done) steps[index] = tasks[index].next(answers.slice(end, (end += step.value.length)));
+    });
+  }
+}
+
+/** The text with each sentence's translation of this rank, or its last if it has fewer. */
+function join(parts: Part[], rank: number): Translation {
+  const result: Translation = { text: "", confidence: 1, flags: [], doubts: [], alternatives: [] };
+  for (const part of parts) {
+    if (typeof part === "string") {
+      result.text += part;
+      continue;
+    }
+    const { text, confidence, flags } = part[Math.min(rank, part.length - 1)];
+    const start = result.text.length;
+    result.text += text;
+    result.confidence = Math.min(result.confidence, confidence);
+    for (const flag of flags) if (!result.flags.includes(flag)) result.flags.push(flag);
+    if (flags.length > 0 || confidence < lowConfidence) result.doubts.push([start, result.text.length]);
+  }
+  return result;
+}
+
+function withAlternatives(parts: Part[], count: number): Translation {
+  const best = join(parts, 0);
+  for (let rank = 1; rank <= count; rank++) {
+    const { text, confidence } = join(parts, rank);
+    if (![best, ...best.alternatives].some((other) => other.text === text))
+      best.alternatives.push({ text, confidence });
+  }
+  return best;
+}
+
 export class TextTranslator {
+  private readonly languages: Languages;
+  private readonly masker: Masker;
+
   constructor(
     private readonly engine: Engine,
-    readonly settings: TextSettings = {},
-  ) {}
-
-  async translate(texts: readonly string[], { beam, sampling, signal }: TranslateOptions = {}): Promise<Translation[]> {
-    const found = await this.engine.translate(
-      texts.filter((text) => text.trim() !== ""),
-      { beam, sampling, signal },
+    { sourceLanguage, targetLanguage, glossary = [] }: TextSettings = {},
+  ) {
+    const [sourceCasing, targetCasing] = [casingFor(sourceLanguage), casingFor(targetLanguage)];
+    const alphabet = new Alphabet(engine, sourceCasing);
+    this.languages = { alphabet, sourceCasing, targetCasing };
+    this.masker = new Masker(
+      alphabet,
+      glossary.length > 0 ? new Glossary(glossary, sourceCasing, targetCasing) : undefined,
     );
+  }
+
+  async translate(texts: readonly string[], options: TranslateOptions = {}): Promise<Translation[]> {
+    if (options.format === "html") return this.translateHtml(texts, options);
+    const { alternatives = 0, beam, sampling, signal } = options;
+    const segmented = texts.map((text) =>
+      text.trim() === "" ? [text.replace(/[^\n]/g, "")] : segment(this.masker.mask(text)),
+    );
+    const tasks: Task<Candidate[]>[] = [];
+    for (const segments of segmented) {
+      for (const item of segments) if (typeof item !== "string") tasks.push(translateSentence(item, this.languages));
+    }
+    const results = await runTasks(this.engine, tasks, { alternatives: alternatives + 1, beam, sampling, signal });
     let next = 0;
-    return texts.map((source) => {
-      const { text = "", confidence = 1, unfinished = false } = source.trim() === "" ? {} : found[next++][0];
-      return { text, confidence, flags: unfinished ? ["unfinished"] : [], doubts: [], alternatives: [] };
-    });
+    return segmented.map((segments) =>
+      withAlternatives(
+        segments.map((item) => (typeof item === "string" ? item : results[next++])),
+        alternatives,
+      ),
+    );
+  }
+
+  private async translateHtml(pages: readonly string[], options: TranslateOptions): Promise<Translation[]> {
+    const { parseHtml } = await import("./html.js");
+    const markups = pages.map(parseHtml);
+    const translations = await this.translate(
+      markups.map(({ text }) => text),
+      { ...options, format: "text" },
+    );
+    return translations.map((translation, index) => markups[index].renderTranslation(translation));
   }
 }

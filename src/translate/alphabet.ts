@@ -1,0 +1,42 @@
+import type { Engine } from "../model/engine.js";
+import type { Casing } from "../text/casing.js";
+
+const apostrophes = ["'", "’", "ʼ"];
+
+/** Which characters a model can read. */
+export class Alphabet {
+  /** By code point: 1 if the model knows it, -1 if not, 0 before it has been asked. */
+  private readonly known = new Int8Array(0x110000);
+
+  constructor(
+    private readonly engine: Pick<Engine, "knows">,
+    private readonly casing: Casing,
+  ) {
+    this.known[" ".charCodeAt(0)] = 1;
+  }
+
+  knowsAll(text: string): boolean {
+    for (let index = 0; index < text.length; index++) {
+      const code = text.codePointAt(index)!;
+      this.known[code] ||= this.engine.knows(String.fromCodePoint(code)) ? 1 : -1;
+      if (this.known[code] < 0) return false;
+      if (code > 0xffff) index++;
+    }
+    return true;
+  }
+
+  /** Swaps each unknown character that is only another form of a known one: a capital, an apostrophe, a space. */
+  respell(text: string): string {
+    if (this.knowsAll(text)) return text;
+    return text.replace(/./gsu, (character) => {
+      const forms = [character, this.casing.lower(character), ...(apostrophes.includes(character) ? apostrophes : [])];
+      if (/\s/.test(character)) forms.push(" ");
+      if (character === "\u00ad") forms.push("");
+      return forms.find((form) => this.knowsAll(form)) ?? character;
+    });
+  }
+
+  canRead(text: string): boolean {
+    return this.knowsAll(this.respell(text));
+  }
+}
