@@ -6,7 +6,7 @@ export interface LexiconEntry {
   low: string;
   /** From 0 to 1. Of several entries for one word the highest wins, and of equals the first. */
   score: number;
-  /** What speaks for it: `spelling`, `vectors`, `context`, `triangulation`, `direct`, `user` or `unchanged`. */
+  /** What speaks for it, such as `spelling` or `vectors`. docs/lexicon.md lists the labels. */
   evidence: string[];
 }
 
@@ -18,3 +18,10 @@ export interface Lexicon {
 
 /** One way to write a related word or phrase in the low-resource language. */
 export type Candidate = Pick<LexiconEntry, "low" | "score">;
+
+/** The best entry for each related word. */
+export function bestEntries(entries: readonly LexiconEntry[]): Map<string, LexiconEntry> {
+  const best = new Map<string, LexiconEntry>();
+  for (const entry of entries) if (entry.score > (best.get(entry.related)?.score ?? -1)) best.set(entry.related, entry);
+  return best;
+}

@@ -1,0 +1,113 @@
+/** One round of induction: gathers each word's candidates and ranks them, in the light of the round before. */
+import { rank } from "../scoring.js";
+import type { KnownWords } from "../spelling/known-words.js";
+import type { SpellingModel } from "../spelling/model.js";
+import { spellCandidates, type SpeltCandidate } from "../spelling/speller.js";
+import type { ContextFit } from "./context.js";
+import type { Evidence } from "./evidence.js";
+import type { VectorSimilarity } from "./similarity.js";
+import type { Unit } from "./text.js";
+
+/** By related word id: its ranked candidates. */
+export type Choices = Map<number, SpeltCandidate[]>;
+
+export interface RoundInputs extends Evidence {
+  model: SpellingModel;
+  known: KnownWords;
+  previous: Choices;
+  similarity?: VectorSimilarity;
+  contextFit?: ContextFit;
+}
+
+const linkedCandidates = 5;
+/** Words are cut in two only where each half is at least this common, and no rarer than the whole. */
+const leastPartCount = 20;
+
+export class Round {
+  /** How many low-resource tokens there are for each related one. */
+  readonly scale: number;
+  /** By low-resource word: how many of its occurrences the last round's choices predict. */
+  private readonly predicted = new Map<string, number>();
+
+  constructor(readonly inputs: RoundInputs) {
+    const { related, low, previous } = inputs;
+    this.scale = low.total / related.total;
+    for (const [word, candidates] of previous) {
+      const expected = related.countOf(word) * this.scale;
+      for (const { low, score } of candidates)
+        this.predicted.set(low, (this.predicted.get(low) ?? 0) + score * expected);
+    }
+  }
+
+  /** The share of a low-resource unit's occurrences that related words other than `except` account for. */
+  taken(unit: Unit, except = -1): number {
+    const { related, low, previous } = this.inputs;
+    const text = low.textOf(unit);
+    const own = previous.get(except)?.find((candidate) => candidate.low === text);
+    const byOthers = (this.predicted.get(text) ?? 0) - (own ? own.score * related.countOf(except) * this.scale : 0);
+    return Math.min(1, byOthers / (low.countOf(unit) + 1));
+  }
+
+  /** The low-resource words that parallel text links to a related unit. */
+  linked(unit: Unit): string[] {
+    const { low, triangulated, direct } = this.inputs;
+    return [...triangulated.best(unit, linkedCandidates), ...direct.best(unit, linkedCandidates)]
+      .filter((candidate) => low.isWords(candidate))
+      .map((candidate) => low.textOf(candidate));
+  }
+
+  candidatesOf(word: number): SpeltCandidate[] {
+    const { related, low, triangulated, direct, similarity, contextFit } = this.inputs;
+    const text = related.words[word];
+    const nearest = similarity?.nearest(text) ?? [];
+    const composed = this.compositions(word);
+    const suggested = [...this.linked(word), ...nearest.filter((near) => this.inputs.known.has(near)), ...composed];
+    const candidates = spellCandidates(this.inputs, text, related.nameShare(word), suggested);
+    const expected = related.countOf(word) * this.scale;
+    const fit = contextFit?.of(word);
+    for (const { low: candidate, features } of candidates) {
+      const unit = low.unitOf(candidate);
+      const surprise = Math.log((low.countOf(unit) + 1) / (expected + 1));
+      // A name's frequency follows the subject of the text, not its language.
+      features.rarer = Math.max(0, -surprise) * (1 - features.name);
+      features.commoner = Math.max(0, surprise);
+      features.composed = composed.includes(candidate) ? 1 : 0;
+      if (unit === undefined) continue;
+      features.taken = this.taken(unit, word);
+      features.context = fit?.(unit) ?? 0;
+      features.cosine = similarity?.cosine(text, candidate) ?? 0;
+      features.nearest = nearest.includes(candidate) ? 1 / (nearest.indexOf(candidate) + 1) : 0;
+      features.triangulated = Math.sqrt(triangulated.forward(word, unit));
+      features.triangulatedBack = Math.sqrt(triangulated.backward(word, unit));
+      features.direct = Math.sqrt(direct.forward(word, unit));
+      features.directBack = Math.sqrt(direct.backward(word, unit));
+    }
+    return rank(candidates);
+  }
+
+  /** The last round's best translation of a word. */
+  translationOf(word: Unit | undefined): string | undefined {
+    return word === undefined ? undefined : this.inputs.previous.get(word)?.[0].low;
+  }
+
+  /** What the word's two parts become: either side of a hyphen, or of a cut where the other language has a space. */
+  private compositions(word: number): string[] {
+    const { related, low } = this.inputs;
+    const text = related.words[word];
+    const occurs = (candidate: string) => low.countOf(low.unitOf(candidate)) > 1;
+    const translate = (part: string) => this.translationOf(related.unitOf(part)) ?? part;
+    const hyphen = text.lastIndexOf("-");
+    if (hyphen > 0) {
+      const parts = [text.slice(0, hyphen), text.slice(hyphen + 1)].map(translate);
+      if (parts.join("").includes(" ")) return [];
+      return [parts.join("-"), ...[parts.join(""), parts.join(" ")].filter(occurs)];
+    }
+    const found: string[] = [];
+    if (related.countOf(word) < leastPartCount) return found;
+    for (let cut = 1; cut < text.length; cut++) {
+      const parts = [text.slice(0, cut), text.slice(cut)];
+      found.push(...[parts.join(" "), parts.map(translate).join(" ")].filter(occurs));
+    }
+    return found;
+  }
+}
