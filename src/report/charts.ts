@@ -1,0 +1,84 @@
+/** The report's figures, drawn ahead of time as SVG, so that the page needs no library. */
+import * as Plot from "@observablehq/plot";
+import { parseHTML } from "linkedom";
+import { Markup, markup } from "./html.js";
+import { pivotBleuOf, type Results, systemLabel } from "./results.js";
+
+const palette = "4269d0 e08a00 e5533d 2a9d8f a463f2 3ca951 d6589f 9c6b4e 6fa3e0 84888f".split(" ");
+
+export interface Charts {
+  legend: Markup;
+  intervals: Markup;
+  curves: Markup;
+  byFrequency: Markup;
+  byLength: Markup;
+  pivot?: Markup;
+}
+
+export function drawCharts({ systems, copy }: Results): Charts {
+  const { document } = parseHTML("<html></html>") as { document: Plot.PlotOptions["document"] };
+  const labelled = systems.map((system) => ({ ...system, system: systemLabel(system.name) }));
+  const domain = labelled.map(({ system }) => system);
+  const range = domain.map((_, index) => `#${palette[index % palette.length]}`);
+
+  function draw(ariaLabel: string, options: Plot.PlotOptions): Markup {
+    const size = { width: 520, height: 300, marginTop: 30, marginBottom: 42, style: { fontSize: "12px" } };
+    const chart = Plot.plot({ document, ariaLabel, color: { domain, range }, ...size, ...options });
+    return new Markup((chart as unknown as { outerHTML: string }).outerHTML);
+  }
+
+  function buckets(key: "byFrequency" | "byLength", across: string, up: string): Markup {
+    const points = labelled.flatMap(({ system, [key]: list }) => list.map((bucket) => ({ system, ...bucket })));
+    return draw(`${up} by ${across}`, {
+      x: { type: "point", label: across, domain: systems[0][key].map(({ label }) => label) },
+      y: { label: up, grid: true, zero: true, nice: true },
+      marks: [Plot.line(points, { x: "label", y: "score", stroke: "system", marker: "circle" })],
+    });
+  }
+
+  const curves = labelled.flatMap(({ system, curve, inheritedUpdates }) =>
+    curve.map((point) => ({ ...point, system, step: inheritedUpdates + point.step })),
+  );
+  const validated = curves.filter(({ devLoss }) => devLoss !== undefined);
+  const intervals = labelled.map(({ system, bleuInterval }) => ({ system, ...bleuInterval }));
+  const pivots = labelled.map((system) => ({ ...system, pivot: pivotBleuOf(system) })).filter(({ pivot }) => pivot);
+
+  return {
+    legend: markup`<p class="legend">${domain.map(
+      (system, index) => markup`<span><i style="background:${range[index]}"></i>${system}</span>`,
+    )}</p>`,
+    intervals: draw("BLEU with 95% intervals", {
+      height: 80 + 24 * systems.length,
+      marginLeft: 100,
+      x: { label: "BLEU", grid: true, zero: true, nice: true },
+      y: { label: null, domain },
+      marks: [
+        Plot.ruleX([copy.bleu], { strokeDasharray: "4 3" }),
+        Plot.ruleY(intervals, { y: "system", x1: "low", x2: "high", stroke: "system", strokeWidth: 2 }),
+        Plot.dot(labelled, { y: "system", x: "bleu", fill: "system", r: 4 }),
+      ],
+    }),
+    curves: draw("Loss by update", {
+      x: { label: "updates", zero: true },
+      y: { label: "loss", grid: true, nice: true },
+      marks: [
+        Plot.line(curves, { x: "step", y: "trainLoss", stroke: "system", strokeOpacity: 0.4, strokeDasharray: "3 3" }),
+        Plot.line(validated, { x: "step", y: "devLoss", stroke: "system", marker: "dot" }),
+      ],
+    }),
+    byFrequency: buckets("byFrequency", "times in the real training pairs", "word F1"),
+    byLength: buckets("byLength", "words in the source", "BLEU"),
+    pivot:
+      pivots.length < 2
+        ? undefined
+        : draw("Final BLEU by pivot BLEU", {
+            inset: 30,
+            x: { label: "pivot BLEU", grid: true },
+            y: { label: "final BLEU", grid: true },
+            marks: [
+              Plot.dot(pivots, { x: "pivot", y: "bleu", fill: "system", r: 5 }),
+              Plot.text(pivots, { x: "pivot", y: "bleu", text: "system", textAnchor: "end", dx: -9 }),
+            ],
+          }),
+  };
+}

@@ -1,0 +1,107 @@
+/** The content of `results.json`. The report and the tables show these figures and no others. */
+
+export interface Scores {
+  bleu: number;
+  chrf: number;
+  /** On Moses-style tokens, without smoothing, as in Xia et al. (2019). */
+  paperBleu: number;
+}
+
+export interface CorpusSummary {
+  /** The text that it came from, then each converter that it went through. */
+  provenance: string[];
+  pairs: number;
+  /** For synthetic pairs: how many were left out, by reason. */
+  dropped?: Record<string, number>;
+  /** BLEU of the chain's conversion of held-out related-language text, against real low-resource text. */
+  pivotBleu?: number;
+  weight: number;
+  tag?: number;
+}
+
+export interface CurvePoint {
+  step: number;
+  seconds: number;
+  trainLoss: number;
+  devLoss?: number;
+}
+
+export interface Bucket {
+  label: string;
+  /** Reference words, or sentences, in the bucket. */
+  size: number;
+  score: number;
+}
+
+/** What is known of a system before it is scored. */
+export interface SystemFacts {
+  /** A row's number, `control`, `default`, or the name of one of the project's recipes. */
+  name: string;
+  description: string;
+  /** All the updates that the model has had, and how many of them were row 1's, if it continued from there. */
+  updates: number;
+  inheritedUpdates: number;
+  corpora: CorpusSummary[];
+  /** Of the first seed; its steps follow on from the inherited ones. */
+  curve: CurvePoint[];
+}
+
+/** Scores are means over the seeds. The figures by word and by length are the first seed's. */
+export interface SystemResult extends SystemFacts, Scores {
+  /** 95%, from resampling the test set. */
+  bleuInterval: { low: number; high: number };
+  bleuBySeed: number[];
+  /** Against row 1 and the control, where they ran. `p` is one-sided, from the paired bootstrap. */
+  comparisons: { against: string; gain: number; p: number }[];
+  /** The share of the test set's rare words, and of its unseen ones, that synthetic data made no longer so. */
+  addressRate?: { rare?: number; unseen?: number };
+  /** Into the low-resource language: the share of output words known only from the related language. */
+  relatedOnlyShare?: number;
+  /** F1 of target words, by how often the real pairs hold them. */
+  byFrequency: Bucket[];
+  /** BLEU, by words in the source sentence. */
+  byLength: Bucket[];
+}
+
+export interface Evaluation {
+  test: { sentences: number; references: number };
+  signatures: Record<keyof Scores, string>;
+  /** What copying the source scores: the floor. */
+  copy: Scores;
+  systems: SystemResult[];
+  /** `relatedOnlyShare` of the human references, which is its floor. */
+  referenceRelatedOnlyShare?: number;
+  /** From the best system's best sentence to its worst. */
+  examples: { source: string; reference: string; translations: { system: string; text: string }[] }[];
+}
+
+export interface Results extends Evaluation {
+  format: 1;
+  languages: { source: string; target: string; related?: string };
+  settings: { version: string; minutes?: number; steps?: number; seeds: number[]; threads: number; size?: object };
+  /** Working time, with that of earlier attempts and of reused steps. */
+  seconds: number;
+  realPairs: number;
+  /** Pivot BLEU of related-language text left as it is. */
+  unconvertedPivotBleu?: number;
+  /** Scores on the test sets after the first. */
+  otherTests: ({ test: string; sentences: number; system: string } & Scores)[];
+  /** From preparing the data. */
+  warnings: string[];
+  skipped: { name: string; reason: string }[];
+  lexicons: { method: string; entries: number; sample: { related: string; low: string; score: number }[] }[];
+  /** `folder` is relative to the run's. */
+  steps: { title: string; seconds: number; reused: boolean; folder: string }[];
+  inputs: { path: string; sha256: string }[];
+}
+
+export const significanceLevel = 0.05;
+
+export const systemLabel = (name: string): string => (/^\d+$/.test(name) ? `row ${name}` : name);
+
+export function bestSystem<System extends Scores>(systems: readonly System[]): System {
+  return systems.reduce((best, system) => (system.bleu > best.bleu ? system : best));
+}
+
+export const pivotBleuOf = ({ corpora }: SystemResult): number | undefined =>
+  corpora.find(({ pivotBleu }) => pivotBleu !== undefined)?.pivotBleu;
