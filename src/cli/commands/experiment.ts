@@ -1,0 +1,23 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import type { ExperimentOptions } from "../../pipeline/experiment.js";
+import { positiveInteger } from "../options.js";
+import { withProgress } from "../progress.js";
+import { projectCommand } from "../project-options.js";
+
+const commaSeparated = (text: string) => text.split(/[\s,]+/).filter(Boolean);
+
+export function register(program: Command): void {
+  projectCommand(program, "experiment")
+    .description("compare several systems in one table, with significance")
+    .option("--rows <list>", "such as 1,7,12,control (default: all, and the project's recipes)", commaSeparated)
+    .option("--seeds <n>", "times to train each row (default: 1)", positiveInteger)
+    .option("--steps <n>", "updates for row 1, and as many again for the others (default: 1000)", positiveInteger)
+    .action(async (project: string, options: ExperimentOptions) => {
+      const { runExperiment } = await import("../../pipeline/experiment.js");
+      const { systemTable, toMarkdown } = await import("../../report/table.js");
+      const results = await withProgress((context) => runExperiment({ ...options, ...context, project }));
+      process.stdout.write(toMarkdown(systemTable(results)));
+      console.error(`Report: ${join(options.out, "report.html")}`);
+    });
+}

@@ -1,0 +1,17 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import type { RunOptions } from "../../pipeline/run.js";
+import { withProgress } from "../progress.js";
+import { rowCommand } from "../project-options.js";
+
+export function register(program: Command): void {
+  rowCommand(program, "run")
+    .description("build a translator from a project file")
+    .action(async (project: string, options: RunOptions) => {
+      const { runProject } = await import("../../pipeline/run.js");
+      const { verdictOf } = await import("../../report/verdict.js");
+      const results = await withProgress((context) => runProject({ ...options, ...context, project }));
+      console.log(verdictOf(results).quality);
+      console.log(`\nModel:  ${join(options.out, "model")}\nReport: ${join(options.out, "report.html")}`);
+    });
+}

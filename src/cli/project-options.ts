@@ -1,0 +1,24 @@
+/** The arguments that `run`, `augment` and `experiment` have in common. */
+import { type Command, Option } from "commander";
+import { positiveInteger, positiveNumber, seedOption, threadsOption } from "./options.js";
+
+export function projectCommand(program: Command, name: string): Command {
+  return program
+    .command(name)
+    .argument("<project>", "the project file")
+    .requiredOption("--out <folder>", "where to work and leave the results; give it again to resume")
+    .addOption(seedOption())
+    .addOption(threadsOption());
+}
+
+/** For a command that builds one row. */
+export function rowCommand(program: Command, name: string): Command {
+  return projectCommand(program, name)
+    .option("--row <row>", "a row of the paper's table, or a recipe in the project file (default: Kindred's own)")
+    .addOption(new Option("--minutes <n>", "working time for all of it (default: 30)").argParser(positiveNumber))
+    .addOption(
+      new Option("--steps <n>", "updates for each model instead of a time; repeatable to the bit")
+        .argParser(positiveInteger)
+        .conflicts("minutes"),
+    );
+}

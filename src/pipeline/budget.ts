@@ -1,0 +1,74 @@
+/** How a budget is spent: each step's share of the time, how much text it reads, and how large a model is. */
+import { type Context, threadsOf } from "../system/context.js";
+import { UserError } from "../system/errors.js";
+import type { ModelSize } from "../train/settings.js";
+
+/** Working time for the whole run, or updates for each model that is trained. */
+export type Budget = { minutes: number; steps?: undefined } | { steps: number; minutes?: undefined };
+
+export const defaultMinutes = 30;
+export const defaultExperimentSteps = 1000;
+
+/**
+ * Claims on the time that is left after the steps of fixed size. On a laptop every model is undertrained, so the one
+ * that is kept gets most: a fine-tuned row spends a fifth on row 1's stage.
+ */
+export const shares = { base: 1, final: 4, converter: 1.25, conversion: 0.4 };
+
+/** Rough speeds for one core. Only the sizes of samples, the reserve for scoring and estimates depend on them. */
+const trainedTokensPerSecond = 4000;
+const scoredSentencesPerSecond = 60;
+const countedPairsPerSecond = 40_000;
+const lexiconLinesPerSecond = 1500;
+
+const batchTokens = 2048;
+const tokensPerSentence = 20;
+const lexiconShare = 0.06;
+/** The paper's sizes. */
+const mostLexiconLines = 2_000_000;
+const mostBackTranslatedLines = 200_000;
+
+/** Enough low-resource text for the subwords to cover the words that substitution brings in. */
+export const vocabularyLines = 30_000;
+
+export function budgetOf({ minutes, steps }: { minutes?: number; steps?: number }): Budget {
+  const valid =
+    steps === undefined ? (minutes ?? 1) > 0 : minutes === undefined && Number.isInteger(steps) && steps > 0;
+  if (!valid || minutes === Infinity) {
+    throw new UserError("The budget is not valid.", { remedy: "Give either minutes or whole steps, above 0." });
+  }
+  return steps === undefined ? { minutes: minutes ?? defaultMinutes } : { steps };
+}
+
+/** The budget as seconds of one core. It assumes two, so that resuming with other threads finds the same steps. */
+function coreSeconds(budget: Budget): number {
+  if (budget.steps === undefined) return 2 * 60 * budget.minutes;
+  return (budget.steps * batchTokens) / trainedTokensPerSecond;
+}
+
+/** Monolingual lines of each language from which to induce the dictionary. Without a clock, it can have them all. */
+export function lexiconLines(budget: Budget): number {
+  if (budget.steps !== undefined) return mostLexiconLines;
+  const lines = (lexiconShare * coreSeconds(budget) * lexiconLinesPerSecond) / 2;
+  return Math.min(mostLexiconLines, Math.ceil(lines));
+}
+
+/** No more than a quarter of the sentences that training has time to see. */
+export function backTranslatedLines(budget: Budget): number {
+  const seen = (coreSeconds(budget) * trainedTokensPerSecond) / tokensPerSentence;
+  return Math.min(mostBackTranslatedLines, Math.ceil(seen / 4));
+}
+
+export function modelSize(_budget: Budget, chosen: Partial<ModelSize> = {}): Partial<ModelSize> {
+  return chosen;
+}
+
+/** The time to keep back for translating the test sets, analysing the result and writing the report. */
+export function closingSeconds(testSentences: number, trainingPairs: number, context: Context): number {
+  return 1.5 + testSentences / (scoredSentencesPerSecond * threadsOf(context)) + trainingPairs / countedPairsPerSecond;
+}
+
+/** Roughly how long these many updates take, at the default size. */
+export function trainingSeconds(steps: number, context: Context): number {
+  return coreSeconds({ steps }) / threadsOf(context);
+}

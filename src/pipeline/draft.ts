@@ -1,0 +1,74 @@
+/** A list of steps in the making. Asking twice for the same work gives the same step, so rows share theirs. */
+import type { Role } from "../augment/recipes.js";
+import type { Context } from "../system/context.js";
+import type { ModelSize } from "../train/settings.js";
+import type { GlossaryEntry } from "../translate/translation.js";
+import { type Budget, modelSize, shares } from "./budget.js";
+import { hashValue, type Input, type Output, type Step } from "./graph/step.js";
+import type { PreparedData } from "./prepared.js";
+import type { Project } from "./project.js";
+import type { SettingsByKind } from "./steps/kinds.js";
+import type { TrainSettings } from "./steps/learn.js";
+import { modelName } from "./steps/names.js";
+
+export const prepareStep = "prepare";
+
+/** One of the files that `PreparedData` names. */
+export const prepared = (name: string): Output => ({ step: prepareStep, name });
+
+/** What the user gives beside corpora. */
+export interface OwnInputs {
+  lexicon?: Input;
+  vectors?: Record<string, Input>;
+  glossary?: GlossaryEntry[];
+}
+
+export class Draft {
+  /** Each after those that it reads. */
+  readonly steps: Step[] = [];
+
+  constructor(
+    readonly project: Project,
+    readonly data: PreparedData,
+    readonly inputs: OwnInputs,
+    readonly budget: Budget,
+    readonly context: Context & { size?: Partial<ModelSize> },
+  ) {}
+
+  /** Returns the step's id. A step with a `stage` stops by the clock, if the budget is in minutes. */
+  add<Kind extends keyof SettingsByKind>(
+    kind: Kind,
+    title: string,
+    settings: SettingsByKind[Kind],
+    stage?: keyof typeof shares,
+  ): string {
+    const id = hashValue([kind, settings]);
+    if (!this.steps.some((step) => step.id === id)) {
+      this.steps.push({ id, kind, title, settings, share: stage && shares[stage] });
+    }
+    return id;
+  }
+
+  /** Trains for `length` times the budget's steps, or for the stage's share of its minutes. */
+  train(
+    title: string,
+    stage: keyof typeof shares,
+    settings: Omit<TrainSettings, "budget" | "size">,
+    length = 1,
+  ): Output {
+    const { minutes, steps } = this.budget;
+    const budget = steps === undefined ? { minutes, stage } : { steps: steps * length };
+    const size = settings.from ? undefined : modelSize(this.budget, this.context.size);
+    return { step: this.add("train", title, { ...settings, budget, size }, stage), name: modelName };
+  }
+
+  /** The languages of a model, and the dev set if there is one between them. */
+  direction(from: Role, to: Role): Pick<TrainSettings, "sourceLanguage" | "targetLanguage" | "dev"> {
+    const { languages, dev } = this.data;
+    const [sourceLanguage, targetLanguage] = [languages[from]!, languages[to]!];
+    if (!dev || from === "related" || to === "related") return { sourceLanguage, targetLanguage };
+    const sides = [prepared(dev.source), prepared(dev.references[0])];
+    const [source, target] = sourceLanguage === languages.source ? sides : sides.reverse();
+    return { sourceLanguage, targetLanguage, dev: { source, target } };
+  }
+}

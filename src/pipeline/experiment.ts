@@ -1,0 +1,70 @@
+import { formatCount, formatSeconds } from "../report/format.js";
+import { type Results, systemLabel } from "../report/results.js";
+import { note, seedOf, warn } from "../system/context.js";
+import { UserError } from "../system/errors.js";
+import { budgetOf, defaultExperimentSteps, trainingSeconds } from "./budget.js";
+import type { Draft } from "./draft.js";
+import { type PlannedSystem, Planner } from "./plan.js";
+import { gatherResults, requireTestSet, resultNames, writeResults } from "./results.js";
+import { builtInRows, Unbuildable } from "./rows.js";
+import type { TrainSettings } from "./steps/learn.js";
+import { withWorkspace, type WorkspaceOptions } from "./workspace.js";
+
+export interface ExperimentOptions extends WorkspaceOptions {
+  /** Default: the paper's rows, the control, Kindred's default and the project's own recipes. */
+  rows?: readonly (string | number)[];
+  /** How many times each row is trained, with seeds counting up from `seed`. Default: 1. */
+  seeds?: number;
+  /** Updates for row 1, and as many again for each other row. Default: 1,000. */
+  steps?: number;
+}
+
+function announce({ steps, context }: Draft, systems: PlannedSystem[]): void {
+  const trainings = steps.filter(({ kind }) => kind === "train").map(({ settings }) => settings as TrainSettings);
+  const updates = trainings.reduce((sum, { budget }) => sum + budget.steps!, 0);
+  const lines = [
+    `Building ${systems.map(({ name }) => systemLabel(name)).join(", ")}:`,
+    ...steps.map(({ title }, index) => `  ${index + 1}. ${title}`),
+    `Training is ${formatCount(updates)} updates in all: about ${formatSeconds(trainingSeconds(updates, context))} ` +
+      "at the default size, less what was done earlier.",
+  ];
+  note(context, lines.join("\n"));
+}
+
+/** Builds several systems, sharing steps among them, and compares them in `results.json` and `report.html`. */
+export async function runExperiment(options: ExperimentOptions): Promise<Results> {
+  const budget = budgetOf({ steps: options.steps ?? defaultExperimentSteps });
+  const { seeds: count = 1 } = options;
+  if (!Number.isInteger(count) || count < 1) {
+    throw new UserError(`There cannot be ${count} seeds.`, { remedy: "Give a whole number above 0." });
+  }
+  const seeds = Array.from({ length: count }, (_, index) => seedOf(options) + index);
+  const asked = options.rows && [...new Set(options.rows.map(String))];
+
+  return withWorkspace(options, { budget, rows: asked ?? [], writes: resultNames }, async (workspace) => {
+    const { draft, executor } = workspace;
+    requireTestSet(workspace);
+    const planner = new Planner(draft);
+    const systems: PlannedSystem[] = [];
+    const skipped: Results["skipped"] = [];
+    for (const name of asked ?? [...builtInRows, ...Object.keys(draft.project.recipes ?? {})]) {
+      const planned = draft.steps.length;
+      try {
+        systems.push(planner.system(name, { seeds, equalUpdates: true }));
+      } catch (error) {
+        if (!(error instanceof Unbuildable)) throw error;
+        draft.steps.length = planned;
+        skipped.push({ name, reason: error.problem });
+        warn(options, `Skipping ${systemLabel(name)}. ${error.problem}`);
+      }
+    }
+    if (systems.length === 0) {
+      throw new UserError("None of these rows can be built.", { remedy: "Add the data they need, or choose others." });
+    }
+    announce(draft, systems);
+    await executor.runAll(draft.steps);
+    const results = await gatherResults(workspace, systems, skipped);
+    await writeResults(workspace, results);
+    return results;
+  });
+}

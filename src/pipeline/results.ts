@@ -1,0 +1,160 @@
+/** Gathers what the steps left into `Results`, and writes the files that show them. */
+import { relative } from "node:path";
+import { collectLines, readLines } from "../corpus/lines.js";
+import { readLexicon } from "../lexicon/file.js";
+import { bleu } from "../metrics/bleu.js";
+import { type Candidate, evaluate, scoreTestSet } from "../report/evaluate.js";
+import { reportPage } from "../report/page.js";
+import type { CorpusSummary, Results } from "../report/results.js";
+import { systemTable, toLatex, toMarkdown } from "../report/table.js";
+import { verdictOf } from "../report/verdict.js";
+import { seedOf, threadsOf } from "../system/context.js";
+import { UserError } from "../system/errors.js";
+import { Random } from "../system/random.js";
+import { prepared } from "./draft.js";
+import { version } from "./graph/executor.js";
+import type { Output } from "./graph/step.js";
+import type { PlannedSystem, TrainingCorpus } from "./plan.js";
+import type { EvaluationSet } from "./prepared.js";
+import type { Translated } from "./steps/convert.js";
+import type { LexiconSettings, Trained } from "./steps/learn.js";
+import { lexiconName } from "./steps/names.js";
+import type { Collected } from "./steps/text.js";
+import type { Workspace } from "./workspace.js";
+
+export const resultNames = ["results.json", "report.html", "table.md", "table.tex"];
+const lexiconSampleSize = 1000;
+
+const linesOf = ({ executor }: Workspace, file: Output) => collectLines(readLines(executor.locate(file).path));
+
+const resultOf = <Result>({ executor }: Workspace, step: string) => executor.finished.get(step)!.result as Result;
+
+export function requireTestSet({ draft: { data, project } }: Workspace): void {
+  if (data.tests.length > 0) return;
+  throw new UserError(`With ${data.parallel.lowPivot.count} pairs, there are too few to hold out a test set.`, {
+    file: project.file,
+    remedy: "Add more pairs under `train:`, or name a test set under `test:`.",
+  });
+}
+
+async function pivotBleuOf(workspace: Workspace, converted?: Output): Promise<number | undefined> {
+  const test = workspace.draft.data.relatedLowTest;
+  if (!test || !converted) return undefined;
+  return bleu(await linesOf(workspace, converted), [await linesOf(workspace, prepared(test.low))]).score;
+}
+
+export async function summarizeCorpus(workspace: Workspace, corpus: TrainingCorpus): Promise<CorpusSummary> {
+  const { provenance, weight, tag, synthetic } = corpus;
+  if (!synthetic) return { provenance, pairs: corpus.lines, weight, tag };
+  const { pairs, leaked } = resultOf<Collected>(workspace, synthetic.collected);
+  const dropped: Record<string, number> = { "in dev or test": leaked };
+  for (const step of synthetic.generated) {
+    for (const [why, count] of Object.entries(resultOf<Translated>(workspace, step).dropped)) {
+      dropped[why] = (dropped[why] ?? 0) + count;
+    }
+  }
+  return { provenance, pairs, dropped, pivotBleu: await pivotBleuOf(workspace, synthetic.pivotTest), weight, tag };
+}
+
+/** [seed][line] */
+const translationsOf = (workspace: Workspace, { runs }: PlannedSystem, test: number) =>
+  Promise.all(runs.map(({ translations }) => linesOf(workspace, translations[test])));
+
+const referencesOf = (workspace: Workspace, { references }: EvaluationSet) =>
+  Promise.all(references.map((name) => linesOf(workspace, prepared(name))));
+
+async function candidateOf(workspace: Workspace, system: PlannedSystem): Promise<Candidate> {
+  const [{ training, base }] = system.runs;
+  const { steps, curve } = resultOf<Trained>(workspace, training);
+  const inheritedUpdates = base ? resultOf<Trained>(workspace, base).steps : 0;
+  const corpora = await Promise.all(system.corpora.map((corpus) => summarizeCorpus(workspace, corpus)));
+  const { name, description } = system;
+  return {
+    facts: { name, description, updates: inheritedUpdates + steps, inheritedUpdates, corpora, curve },
+    translations: await translationsOf(workspace, system, 0),
+    synthetic: system.corpora.flatMap(({ synthetic, near }) => (synthetic ? workspace.executor.locate(near).path : [])),
+  };
+}
+
+async function scoreOtherTests(workspace: Workspace, systems: PlannedSystem[]): Promise<Results["otherTests"]> {
+  const scored: Results["otherTests"] = [];
+  for (const [index, test] of [...workspace.draft.data.tests.entries()].slice(1)) {
+    const references = await referencesOf(workspace, test);
+    for (const system of systems) {
+      const scores = scoreTestSet(await translationsOf(workspace, system, index), references);
+      scored.push({ test: test.name, sentences: test.count, system: system.name, ...scores });
+    }
+  }
+  return scored;
+}
+
+async function sampleLexicons({ draft, executor }: Workspace): Promise<Results["lexicons"]> {
+  const lexicons: Results["lexicons"] = [];
+  for (const { id, settings } of draft.steps.filter(({ kind }) => kind === "lexicon")) {
+    const { entries } = await readLexicon(executor.locate({ step: id, name: lexiconName }).path);
+    const changed = entries.filter(({ related, low }) => related !== low);
+    const sample = new Random("lexicon sample")
+      .shuffle(changed)
+      .slice(0, lexiconSampleSize)
+      .map(({ related, low, score }) => ({ related, low, score }));
+    lexicons.push({ method: (settings as LexiconSettings).method, entries: entries.length, sample });
+  }
+  return lexicons;
+}
+
+export async function gatherResults(
+  workspace: Workspace,
+  systems: PlannedSystem[],
+  skipped: Results["skipped"] = [],
+): Promise<Results> {
+  const { draft, executor, folder } = workspace;
+  const { data, context } = draft;
+  const { source, target, related, low } = data.languages;
+  const { lowPivot, relatedPivot } = data.parallel;
+  const paths = (...names: (string | undefined)[]) =>
+    names.flatMap((name) => (name ? executor.locate(prepared(name)).path : []));
+  const [test] = data.tests;
+
+  const evaluation = await evaluate({
+    ...context,
+    sources: await linesOf(workspace, prepared(test.source)),
+    references: await referencesOf(workspace, test),
+    candidates: await Promise.all(systems.map((system) => candidateOf(workspace, system))),
+    lowSide: low === source ? "source" : "target",
+    real: {
+      low: paths(lowPivot.low),
+      related: paths(relatedPivot?.related),
+      target: low === source ? paths(lowPivot.pivot, relatedPivot?.pivot) : paths(lowPivot.low),
+      monolingual: paths(data.monolingual.low.file),
+    },
+  });
+  const seeds = systems[0].runs.map((_, index) => seedOf(context) + index);
+  return {
+    format: 1,
+    languages: { source, target, related },
+    ...evaluation,
+    otherTests: await scoreOtherTests(workspace, systems),
+    skipped,
+    realPairs: lowPivot.count,
+    unconvertedPivotBleu: await pivotBleuOf(workspace, data.relatedLowTest && prepared(data.relatedLowTest.related)),
+    lexicons: await sampleLexicons(workspace),
+    warnings: data.report.warnings,
+    settings: { version, ...draft.budget, seeds, threads: threadsOf(context), size: context.size },
+    seconds: executor.seconds,
+    steps: [...new Set(executor.finished.values())].map(({ title, seconds, reused, folder: path }) => ({
+      title,
+      seconds,
+      reused,
+      folder: relative(folder, path),
+    })),
+    inputs: workspace.inputs,
+  };
+}
+
+export async function writeResults({ outputs }: Workspace, results: Results): Promise<void> {
+  const table = systemTable(results);
+  await outputs.write("results.json", `${JSON.stringify({ verdict: verdictOf(results), ...results }, null, 2)}\n`);
+  await outputs.write("report.html", reportPage(results));
+  await outputs.write("table.md", toMarkdown(table));
+  await outputs.write("table.tex", toLatex(table));
+}

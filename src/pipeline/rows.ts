@@ -1,0 +1,61 @@
+/** From the name of a row to its recipe. */
+import { type Augmentation, builtInRecipes, type Recipe, type Role, unsupervisedRows } from "../augment/recipes.js";
+import { matchLanguage } from "../corpus/languages.js";
+import { UserError } from "../system/errors.js";
+import type { PreparedData } from "./prepared.js";
+import type { Project } from "./project.js";
+
+/** A row that this project cannot build. An experiment skips it; a run refuses. */
+export class Unbuildable extends UserError {}
+
+export const builtInRows = [...builtInRecipes("pivot").keys()];
+
+/** Refuses unknown rows, and recipes with unknown languages. It needs no data, so it can come before any work. */
+export function checkRows(project: Project, rows: readonly string[]): void {
+  const own = Object.entries(project.recipes ?? {});
+  for (const [name, { add }] of own) {
+    const refuse = (problem: string, remedy: string) =>
+      new UserError(`The recipe "${name}" ${problem}.`, { file: project.file, remedy });
+    if (builtInRows.includes(name)) throw refuse("has the name of a built-in row", "Rename it.");
+    const labels = add.flatMap(({ text, chain }) => [
+      ...(text === "related-pairs" ? [] : [text]),
+      ...chain.flatMap((converter) => (converter === "substitute" ? [] : converter.translate)),
+    ]);
+    const unknown = labels.find((label) => !matchLanguage(label, project.languages));
+    if (unknown !== undefined) {
+      throw refuse(`names "${unknown}"`, `Use ${project.languages.join(", ")} or, as a text, related-pairs.`);
+    }
+  }
+  const known = [...builtInRows, ...own.map(([name]) => name)];
+  for (const row of rows) {
+    if (known.includes(row) || unsupervisedRows.includes(row)) continue;
+    throw new UserError(`There is no row "${row}".`, { remedy: `The rows are: ${known.join(", ")}.` });
+  }
+}
+
+function withRoles(recipe: Recipe<string>, project: Project, { languages }: PreparedData): Recipe {
+  const roleOf = (label: string): Role => {
+    const code = matchLanguage(label, project.languages);
+    return code === languages.low ? "low" : code === languages.pivot ? "pivot" : "related";
+  };
+  const add = recipe.add.map(({ text, chain, ...rest }): Augmentation => ({
+    ...rest,
+    text: text === "related-pairs" ? text : roleOf(text),
+    chain: chain.map((step) => (step === "substitute" ? step : { ...step, translate: roleOf(step.translate) })),
+  }));
+  return { ...recipe, add };
+}
+
+export function recipeOf(row: string, project: Project, data: PreparedData): Recipe {
+  if (unsupervisedRows.includes(row)) {
+    throw new Unbuildable("It needs unsupervised translation, which Kindred does not have.", {
+      remedy: `Choose among ${builtInRows.join(", ")}.`,
+    });
+  }
+  const recipes = builtInRecipes(data.languages.target === data.languages.low ? "low" : "pivot");
+  const recipe = recipes.get(row) ?? withRoles(project.recipes![row], project, data);
+  if (row !== "default") return recipe;
+  if (!data.parallel.relatedPivot) return recipes.get("1")!;
+  // Back-translating the training pairs' own targets would bring no new text.
+  return { ...recipe, add: recipe.add.filter(({ text }) => text !== "low" || !data.monolingual.low.fromParallel) };
+}

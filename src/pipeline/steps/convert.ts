@@ -1,0 +1,102 @@
+/** The steps that send text through a converter. Each writes one line for each line that it reads. */
+import { join } from "node:path";
+import { generate, type Generated } from "../../augment/generate.js";
+import type { GenerationMethod } from "../../augment/recipes.js";
+import { type Lines, readLines, writeLines } from "../../corpus/lines.js";
+import { readLexicon } from "../../lexicon/file.js";
+import { describeCounts, Substituter } from "../../lexicon/substitute.js";
+import { writeAtomically } from "../../system/atomic.js";
+import { advance, note } from "../../system/context.js";
+import { Stopwatch } from "../../system/stopwatch.js";
+import { loadTranslator } from "../../translate/translator.js";
+import { readRecord } from "../graph/cache.js";
+import type { Output, StepContext, WithPaths } from "../graph/step.js";
+import { textName } from "./names.js";
+
+const shardLines = 500;
+
+export interface SubstituteSettings {
+  text: Output;
+  lexicon: Output;
+  /** For progress. */
+  lines: number;
+}
+
+export async function substitute(settings: WithPaths<SubstituteSettings>, context: StepContext): Promise<void> {
+  const substituter = new Substituter(await readLexicon(settings.lexicon));
+  async function* converted(): Lines {
+    let done = 0;
+    for await (const batch of substituter.lines(readLines(settings.text))) {
+      advance(context, context.title, (done += batch.length) / settings.lines);
+      yield batch;
+    }
+  }
+  await writeLines(join(context.out, textName), converted());
+  note(context, describeCounts(substituter.counts));
+}
+
+export interface TranslateSettings {
+  text: Output;
+  model: Output;
+  lines: number;
+  /** Makes training text, without the faulty lines. Otherwise the result is that of `kindred translate`. */
+  generation?: { method: GenerationMethod; seed: number };
+  /** The budget of a timed run, so that another budget gives another key. */
+  minutes?: number;
+}
+
+export interface Translated {
+  /** Lines left blank, by reason. */
+  dropped: Record<string, number>;
+}
+
+/** Cuts by line number, so that a resumed run finds the same shards. */
+async function* shardsOf(lines: Lines): Lines {
+  let pending: string[] = [];
+  for await (const batch of lines) {
+    pending = pending.concat(batch);
+    while (pending.length >= shardLines) yield pending.splice(0, shardLines);
+  }
+  if (pending.length > 0) yield pending;
+}
+
+export async function translate(settings: WithPaths<TranslateSettings>, context: StepContext): Promise<Translated> {
+  const { generation } = settings;
+  const { signal, threads, time } = context;
+  const stopwatch = new Stopwatch();
+  const translator = await loadTranslator(settings.model, { threads });
+  const dropped: Record<string, number> = {};
+
+  async function translateShard(sentences: string[], first: number): Promise<Generated> {
+    const path = join(context.scratch, `shard-${first}.json`);
+    const saved = await readRecord<Generated>(path);
+    if (saved) return saved;
+    if (time && first > 0 && stopwatch.seconds >= time.secondsLeft) {
+      return { lines: sentences.map(() => ""), faults: sentences.map(() => "out of time") };
+    }
+    const shard = generation
+      ? await generate(translator, sentences, { ...generation, signal })
+      : { lines: (await translator.translate(sentences, { signal })).map(({ text }) => text), faults: [] };
+    await writeAtomically(path, JSON.stringify(shard));
+    return shard;
+  }
+
+  async function* translated(): Lines {
+    let done = 0;
+    for await (const sentences of shardsOf(readLines(settings.text))) {
+      advance(context, context.title, done / settings.lines);
+      const { lines, faults } = await translateShard(sentences, done);
+      for (const fault of faults) dropped[fault] = (dropped[fault] ?? 0) + 1;
+      done += lines.length;
+      yield lines;
+    }
+    advance(context, context.title, 1);
+  }
+
+  try {
+    await writeLines(join(context.out, textName), translated());
+  } finally {
+    await translator.close();
+  }
+  return { dropped };
+}

@@ -1,0 +1,98 @@
+/** The folder of a run, and what `run`, `experiment` and `augment` all do first. */
+import { join } from "node:path";
+import type { Context } from "../system/context.js";
+import { UserError } from "../system/errors.js";
+import type { ModelSize } from "../train/settings.js";
+import { readGlossary } from "../translate/glossary-file.js";
+import type { Budget } from "./budget.js";
+import { Draft, type OwnInputs, prepareStep } from "./draft.js";
+import { Executor } from "./graph/executor.js";
+import { withLock } from "./graph/lock.js";
+import { Outputs } from "./graph/outputs.js";
+import { hashFile, type Input } from "./graph/step.js";
+import type { PreparedData } from "./prepared.js";
+import { corpusFiles, loadProject, pathInProject, type Project } from "./project.js";
+import { checkRows, Unbuildable } from "./rows.js";
+import { stepKinds } from "./steps/kinds.js";
+
+export interface WorkspaceOptions extends Context {
+  /** The project file. */
+  project: string;
+  /** The folder to work in. Given again, finished steps are reused and an interrupted one resumes. */
+  out: string;
+  /** Overrides the size of the models, which otherwise follows from the budget. */
+  size?: Partial<ModelSize>;
+}
+
+export interface Workspace {
+  folder: string;
+  /** For files of Kindred's own that are of no use afterwards. */
+  scratch: string;
+  draft: Draft;
+  executor: Executor;
+  outputs: Outputs;
+  /** The project file and every file that it names, by paths relative to it. */
+  inputs: Input[];
+}
+
+interface Job {
+  budget: Budget;
+  rows: readonly string[];
+  /** The names in the folder that the work will write. */
+  writes: readonly string[];
+}
+
+async function readOwnInputs(project: Project, signal?: AbortSignal): Promise<OwnInputs> {
+  const vectors: Record<string, Input> = {};
+  for (const [code, path] of Object.entries(project.vectors)) if (path) vectors[code] = await hashFile(path, signal);
+  const languages = { sourceLanguage: project.source, targetLanguage: project.target };
+  return {
+    vectors,
+    lexicon: project.lexicon ? await hashFile(project.lexicon, signal) : undefined,
+    glossary: project.glossary ? await readGlossary(project.glossary, languages) : undefined,
+  };
+}
+
+/** Checks all that can be checked quickly, locks the folder, prepares the data, and then does `work`. */
+export async function withWorkspace<Result>(
+  options: WorkspaceOptions,
+  { budget, rows, writes }: Job,
+  work: (workspace: Workspace) => Promise<Result>,
+): Promise<Result> {
+  const { out: folder, seed, threads, signal, onProgress, size } = options;
+  const context = { seed, threads, signal, onProgress };
+  const own = (name: string) => join(folder, ".kindred", name);
+  const executor = new Executor(own("steps"), stepKinds, context);
+  const outputs = new Outputs(folder, own("written.json"));
+  const project = await loadProject(options.project);
+  checkRows(project, rows);
+  const ownInputs = await readOwnInputs(project, signal);
+  const hashAll = async (paths: (string | undefined)[]) => {
+    const files: Input[] = [];
+    for (const path of new Set(paths)) if (path) files.push(await hashFile(path, signal));
+    return files;
+  };
+
+  return withLock(own("locks"), async () => {
+    await outputs.check(writes);
+    const files = await hashAll(corpusFiles(project));
+    const step = { id: prepareStep, kind: "prepare", title: "Preparing the data", settings: { project, files } };
+    const { result: data } = await executor.run<PreparedData>(step);
+    const draft = new Draft(project, data, ownInputs, budget, { ...context, size });
+    const lists = [ownInputs.lexicon ?? [], Object.values(ownInputs.vectors ?? {})].flat();
+    const inputs = [...(await hashAll([project.file, project.glossary])), ...files, ...lists].map(
+      ({ path, sha256 }) => ({ path: pathInProject(project, path), sha256 }),
+    );
+    return work({ folder, scratch: own("scratch"), draft, executor, outputs, inputs });
+  });
+}
+
+/** Plans one row, naming it in the refusal if it cannot be built. */
+export function planOrRefuse<Planned>(row: string, plan: () => Planned): Planned {
+  try {
+    return plan();
+  } catch (error) {
+    if (!(error instanceof Unbuildable)) throw error;
+    throw new UserError(`Row ${row} cannot be built. ${error.problem}`, error);
+  }
+}
