@@ -1,12 +1,20 @@
 import { Readable } from "node:stream";
 import type { Lines } from "../corpus/lines.js";
-import { type ModelConfig, readModelConfig } from "../model/folder.js";
+import { type ModelConfig, readModelConfig, readModelFile } from "../model/folder.js";
 import { type Context, threadsOf } from "../system/context.js";
+import { UserError } from "../system/errors.js";
 import { Dispatcher, startLane } from "./dispatcher.js";
 import type { EngineOptions } from "./engines.js";
-import type { TranslateOptions, Translation } from "./translation.js";
+import type { GlossaryEntry, TranslateOptions, Translation } from "./translation.js";
 
-export interface TranslatorOptions extends EngineOptions, Pick<Context, "threads"> {}
+export const glossaryName = "glossary.tsv";
+const widestBeam = 64;
+export const mostAlternatives = 20;
+
+export interface TranslatorOptions extends EngineOptions, Pick<Context, "threads"> {
+  /** A file of terms, or the terms. They are added to those in the model's folder, and win over them. */
+  glossary?: string | readonly GlossaryEntry[];
+}
 
 /** A loaded model. It works in other threads, and calls that overlap are batched together. */
 export interface Translator {
@@ -19,6 +27,23 @@ export interface Translator {
   close(): Promise<void>;
 }
 
+async function collectGlossary(folder: string, config: ModelConfig, own: TranslatorOptions["glossary"] = []) {
+  const entries = typeof own === "string" ? await (await import("./glossary-file.js")).readGlossary(own, config) : own;
+  if (!Object.hasOwn(config.files, glossaryName)) return entries;
+  const rows = (await readModelFile(folder, config, glossaryName)).toString().split("\n");
+  return entries.concat(rows.map((row) => row.split("\t")).map(([source, target = ""]) => ({ source, target })));
+}
+
+function checkOptions({ beam = 1, alternatives = 0 }: TranslateOptions): void {
+  for (const [name, value, least, most] of [
+    ["beam", beam, 1, widestBeam],
+    ["alternatives", alternatives, 0, mostAlternatives],
+  ] as const) {
+    if (Number.isInteger(value) && value >= least && value <= most) continue;
+    throw new UserError(`The ${name} cannot be ${value}.`, { remedy: `Give a whole number from ${least} to ${most}.` });
+  }
+}
+
 /**
  * @example
  * const translator = await loadTranslator("run/model");
@@ -26,22 +51,24 @@ export interface Translator {
  */
 export async function loadTranslator(folder: string, options: TranslatorOptions = {}): Promise<Translator> {
   const config = await readModelConfig(folder);
+  const glossary = await collectGlossary(folder, config, options.glossary);
   const threads = threadsOf(options);
-  const start = () => startLane({ folder, config, glossary: [], precision: options.precision });
+  const start = () => startLane({ folder, config, glossary, precision: options.precision });
   const dispatcher = new Dispatcher(await start(), start, threads);
 
+  function translate(text: string, settings?: TranslateOptions): Promise<Translation>;
+  function translate(texts: readonly string[], settings?: TranslateOptions): Promise<Translation[]>;
   async function translate(input: string | readonly string[], settings: TranslateOptions = {}) {
+    checkOptions(settings);
     if (typeof input !== "string") return dispatcher.translate(input, settings);
     return (await dispatcher.translate([input], settings))[0];
   }
 
   return {
     config,
-    translate: translate as Translator["translate"],
-    translateLines: (lines, settings = {}) =>
-      Readable.from(lines).map((batch: string[]) => dispatcher.translate(batch, settings), {
-        concurrency: 2 * threads,
-      }),
+    translate,
+    translateLines: (lines, settings) =>
+      Readable.from(lines).map((batch: string[]) => translate(batch, settings), { concurrency: 2 * threads }),
     close: () => dispatcher.close(),
   };
 }

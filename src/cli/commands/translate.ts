@@ -1,33 +1,45 @@
 import { type Command, Option } from "commander";
-import { positiveInteger, threadsOption } from "../options.js";
+import type { TranslateFileOptions } from "../../translate/file.js";
+import { fileFormats } from "../../translate/formats.js";
+import { positiveInteger, threadsOption, wholeNumber } from "../options.js";
 import { withProgress } from "../progress.js";
+
+type Flags = Omit<TranslateFileOptions, "model" | "input" | "out"> & { out?: string };
 
 export function register(program: Command): void {
   program
     .command("translate")
-    .description("translate text, one line out for each line in")
-    .argument("<model>", "model folder")
+    .description("Translate text line by line, or fill in a PO, XLIFF, JSON, HTML or spreadsheet file")
+    .argument("<model>", "the model's folder")
     .argument("[file]", "what to translate (default: standard input)")
     .option("--out <file>", "where to write (default: standard output)")
-    .option("--beam <n>", "hypotheses kept at each step; 1 is greedy search", positiveInteger)
-    .addOption(new Option("--precision <kind>", "a neural model's arithmetic").choices(["int8", "fp32"]))
+    .option(
+      "--beam <n>",
+      "hypotheses kept at each step; 1 is greedy search (default: the model's own)",
+      positiveInteger,
+    )
+    .option("--glossary <file>", "terms and the translations that they must get")
+    .option("--json", "write each line as JSON, with its confidence and flags")
+    .option("--alternatives <n>", "add up to this many other translations; implies --json", wholeNumber)
+    .addOption(new Option("--format <format>", "how to read the file (default: by its extension)").choices(fileFormats))
+    .option(
+      "--column <title>",
+      "a spreadsheet's column to translate, by title or number (default: the source language)",
+    )
+    .option("--into <title>", "the column to fill (default: the target language)")
+    .option("--sheet <name>", "a workbook's sheet, by name or number")
+    .addOption(new Option("--precision <kind>", "of a neural model's arithmetic").choices(["int8", "fp32"]))
     .addOption(threadsOption())
-    .action((model: string, file: string | undefined, flags: { out?: string; beam?: number; threads?: number }) =>
-      withProgress(async ({ signal }) => {
-        const { loadTranslator } = await import("../../translate/translator.js");
-        const { readLines, readStreamLines, writeLines } = await import("../../corpus/lines.js");
-        const translator = await loadTranslator(model, flags);
-        async function* output() {
-          const lines = file ? readLines(file) : readStreamLines(process.stdin, "standard input");
-          for await (const batch of translator.translateLines(lines, { beam: flags.beam, signal }))
-            yield batch.map(({ text }) => text);
-        }
-        try {
-          if (flags.out) await writeLines(flags.out, output());
-          else for await (const batch of output()) process.stdout.write(`${batch.join("\n")}\n`);
-        } finally {
-          await translator.close();
-        }
-      }),
-    );
+    .action(async (model: string, file: string | undefined, flags: Flags) => {
+      const { translateFile } = await import("../../translate/file.js");
+      const input = file === undefined || file === "-" ? process.stdin : file;
+      try {
+        await withProgress((context) =>
+          translateFile({ ...flags, model, input, out: flags.out ?? process.stdout, ...context }),
+        );
+      } finally {
+        // An input that is still open would keep the process alive after its reader has gone.
+        if (typeof input !== "string") input.destroy();
+      }
+    });
 }
