@@ -26,7 +26,7 @@ async function runTasks<Result>(engine: Engine, tasks: Task<Result>[], options: 
   for (;;) {
     const sentences: string[] = [];
     for (const step of steps) if (!step.done) sentences.push(...step.value);
-    if (steps.every((step) => step.done)) return steps.map((step) => step.value);
+    if (steps.every((step) => step.done)) return steps.map((step) => step.value as Result);
     options.signal?.throwIfAborted();
     const answers = sentences.length > 0 ? await engine.translate(sentences, options) : [];
     let end = 0;

@@ -1,0 +1,84 @@
+/** LibreTranslate's API for text. */
+import type { FastifyInstance } from "fastify";
+import { extensions } from "../translate/formats.js";
+import type { TranslateOptions, Translation } from "../translate/translation.js";
+import { Refusal, type ServerLimits } from "./limits.js";
+import { detection, type Model, type Models } from "./models.js";
+import { Parameters } from "./parameters.js";
+import type { Queue } from "./queue.js";
+
+/** What every route works with. */
+export interface Service {
+  models: Models;
+  queue: Queue;
+  limits: ServerLimits;
+  apiKey?: string;
+  beam?: number;
+}
+
+function searchOptions(parameters: Parameters, beam?: number): TranslateOptions {
+  const format = parameters.optional("format") ?? "text";
+  if (format !== "text" && format !== "html") throw new Refusal(400, `${format.slice(0, 40)} format is not supported`);
+  return { format, beam, alternatives: Number(parameters.optional("alternatives") ?? 0) };
+}
+
+export function addTextRoutes(app: FastifyInstance, { models, queue, limits, apiKey, beam }: Service): void {
+  const languages = models.languages();
+  app.get("/languages", () => languages);
+  app.get("/health", () => ({ status: "ok", queued: queue.requests }));
+  app.get("/frontend/settings", () => {
+    const source = languages.find(({ targets }) => targets.length > 0)!;
+    return {
+      charLimit: limits.characters,
+      frontendTimeout: 250,
+      apiKeys: apiKey !== undefined,
+      keyRequired: apiKey !== undefined,
+      suggestions: false,
+      filesTranslation: true,
+      supportedFilesFormat: Object.values(extensions).flat(),
+      language: { source, target: languages.find(({ code }) => code === source.targets[0]) },
+    };
+  });
+
+  app.post("/detect", async (request, reply) => {
+    const { texts, size } = (await Parameters.of(request, apiKey)).texts(limits);
+    const found = await queue.admit(size, reply.raw, (signal) => models.detect(texts.join(" "), signal));
+    return found.map(({ language, confidence }) => ({ confidence, language }));
+  });
+
+  app.post("/translate", async (request, reply) => {
+    const parameters = await Parameters.of(request, apiKey);
+    const { texts, isList, size } = parameters.texts(limits);
+    const source = parameters.required("source");
+    const candidates = models.between(source, parameters.required("target"));
+    const options = searchOptions(parameters, beam);
+
+    let chosen: Model[] = texts.map(() => candidates[0]);
+    const translations = await queue.admit(size, reply.raw, async (signal) => {
+      if (candidates.length === 1) return candidates[0].translator.translate(texts, { ...options, signal });
+      const prose = (text: string) => (options.format === "html" ? text.replace(/<[^<>]*>/g, " ") : text);
+      chosen = await Promise.all(
+        texts.map(async (text) => (await models.detect(prose(text), signal, candidates))[0].model),
+      );
+      return Promise.all(texts.map((text, index) => chosen[index].translator.translate(text, { ...options, signal })));
+    });
+
+    /** A value for each text, shaped as `q` was. It is left out of the answer unless it is `wanted`. */
+    function field<Value>(wanted: boolean, valueOf: (translation: Translation, index: number) => Value) {
+      if (!wanted) return undefined;
+      return isList ? translations.map(valueOf) : valueOf(translations[0], 0);
+    }
+    return {
+      translatedText: field(true, ({ text }) => text),
+      detectedLanguage: field(source === "auto", (translation, index) =>
+        detection(chosen[index], texts[index], translation),
+      ),
+      alternatives: field(options.alternatives !== 0, ({ alternatives }) => alternatives.map(({ text }) => text)),
+      details: field(parameters.optional("details") === "true", ({ confidence, flags, doubts }) => ({
+        confidence,
+        flags,
+        doubts,
+      })),
+    };
+  });
+}

@@ -1,0 +1,82 @@
+/** The loaded models by language pair. */
+import { languageName, matchLanguage } from "../corpus/languages.js";
+import { UserError } from "../system/errors.js";
+import { isWord, splitWords } from "../text/words.js";
+import type { Translation } from "../translate/translation.js";
+import type { Translator } from "../translate/translator.js";
+import { Refusal } from "./limits.js";
+
+export interface Model {
+  source: string;
+  target: string;
+  translator: Translator;
+}
+
+export interface Detection {
+  language: string;
+  /** From 0 to 100. */
+  confidence: number;
+}
+
+const sampleLength = 300;
+
+/** A model is sure of itself only in its own source language, and copies the words that it cannot read. */
+export function detection({ source }: Model, text: string, translation: Translation): Detection {
+  const wordsOf = (whole: string) => splitWords(whole.slice(0, sampleLength).toLowerCase()).filter(isWord);
+  const [words, output] = [wordsOf(text), new Set(wordsOf(translation.text))];
+  const translated = words.filter((word) => !output.has(word)).length / Math.max(words.length, 1);
+  return { language: source, confidence: Math.round(100 * translation.confidence * translated) };
+}
+
+export class Models {
+  private readonly models: Model[];
+  private readonly codes: string[];
+
+  constructor(translators: readonly Translator[]) {
+    this.models = translators.map((translator) => {
+      const { sourceLanguage: source = "source", targetLanguage: target = "target" } = translator.config;
+      return { source, target, translator };
+    });
+    this.codes = [...new Set(this.models.flatMap(({ source, target }) => [source, target]))];
+    const pairs = this.models.map(({ source, target }) => `${source} to ${target}`);
+    const twice = pairs.find((pair, index) => pairs.indexOf(pair) < index);
+    if (twice)
+      throw new UserError(`Two of the models translate ${twice}.`, { remedy: "Serve one for each direction." });
+  }
+
+  languages(): { code: string; name: string; targets: string[] }[] {
+    return this.codes.map((code) => ({
+      code,
+      name: languageName(code) ?? code,
+      targets: this.models.filter(({ source }) => source === code).map(({ target }) => target),
+    }));
+  }
+
+  /** Our code for a client's, which may carry a region, as in `en-US`. */
+  private codeOf(label: string): string {
+    const code = this.codes.includes(label) ? label : matchLanguage(label, this.codes);
+    if (code === undefined) throw new Refusal(400, `${label.slice(0, 40)} is not supported`);
+    return code;
+  }
+
+  /** The models that fit: one, or with `auto` all that write `target`. */
+  between(source: string, target: string): Model[] {
+    const [from, to] = [source === "auto" ? undefined : this.codeOf(source), this.codeOf(target)];
+    const fitting = this.models.filter((model) => model.target === to && model.source === (from ?? model.source));
+    if (fitting.length > 0) return fitting;
+    throw new Refusal(400, `${to} is not available as a target language${from ? ` from ${from}` : ""}`);
+  }
+
+  /** One model for each source language, the likeliest first. */
+  async detect(text: string, signal: AbortSignal, among = this.models): Promise<(Detection & { model: Model })[]> {
+    const sample = text.trim().slice(0, sampleLength).toWellFormed();
+    const readers = new Map(among.map((model) => [model.source, model]));
+    const found = await Promise.all(
+      Array.from(readers.values(), async (model) => ({
+        model,
+        ...detection(model, sample, await model.translator.translate(sample, { beam: 1, signal })),
+      })),
+    );
+    return found.sort((first, second) => second.confidence - first.confidence);
+  }
+}

@@ -1,0 +1,109 @@
+import { readFile } from "node:fs/promises";
+import type { AddressInfo } from "node:net";
+import formBodies from "@fastify/formbody";
+import multipartBodies from "@fastify/multipart";
+import fastify, { type FastifyInstance } from "fastify";
+import { type Context, warn } from "../system/context.js";
+import { UserError } from "../system/errors.js";
+import { loadTranslator, type Translator, type TranslatorOptions } from "../translate/translator.js";
+import { addTextRoutes } from "./api.js";
+import { addFileRoutes } from "./files.js";
+import { addGuards, isLoopback } from "./guards.js";
+import { type ServerLimits, serverLimits } from "./limits.js";
+import { Models } from "./models.js";
+import { Queue } from "./queue.js";
+
+export interface ServeOptions extends TranslatorOptions, Pick<Context, "onProgress"> {
+  /** Model folders, or translators that are already loaded. All are closed with the server. */
+  models: readonly (string | Translator)[];
+  /** Default: 5000, as LibreTranslate's. With 0 the system picks a free one. */
+  port?: number;
+  /** Default: 127.0.0.1, which only this computer can reach. */
+  host?: string;
+  /** If set, every request to translate or detect must give it as `api_key`. */
+  apiKey?: string;
+  /** Sites, such as `https://example.org`, whose pages may call the server or which forward to it. `*` is any. */
+  allowOrigin?: readonly string[];
+  beam?: number;
+  limits?: Partial<ServerLimits>;
+}
+
+export interface Server {
+  url: string;
+  /** Stops listening, lets the requests in work finish, and unloads the models. */
+  close(): Promise<void>;
+}
+
+const pageFiles = [
+  ["/", "index.html", "text/html"],
+  ["/page.css", "page.css", "text/css"],
+  ["/page.js", "page.js", "text/javascript"],
+  ["/icon.svg", "icon.svg", "image/svg+xml"],
+];
+
+async function buildApp(translators: Translator[], host: string, limits: ServerLimits, options: ServeOptions) {
+  const app = fastify({
+    bodyLimit: limits.bodyBytes,
+    requestTimeout: limits.uploadMilliseconds,
+    return503OnClosing: false,
+  });
+  await app.register(formBodies);
+  await app.register(multipartBodies, {
+    limits: { files: 1, fileSize: limits.fileBytes, fields: 20, fieldSize: limits.bodyBytes },
+  });
+  addGuards(app, host, options.allowOrigin ?? [], options);
+  const { apiKey, beam } = options;
+  const service = { models: new Models(translators), queue: new Queue(limits), limits, apiKey, beam };
+  addTextRoutes(app, service);
+  addFileRoutes(app, service);
+  for (const [path, name, type] of pageFiles) {
+    const content = await readFile(new URL(`../../web/${name}`, import.meta.url));
+    app.get(path, (_request, reply) => reply.type(`${type}; charset=utf-8`).send(content));
+  }
+  return app;
+}
+
+async function listen(app: FastifyInstance, host: string, port: number): Promise<string> {
+  await app.listen({ host, port }).catch(({ code }: NodeJS.ErrnoException) => {
+    const problem =
+      code === "EADDRINUSE" ? `Port ${port} is in use.` : `Cannot listen on ${host}, port ${port} (${code}).`;
+    throw new UserError(problem, { remedy: "Choose another --port or --host." });
+  });
+  return `http://${host.includes(":") ? `[${host}]` : host}:${(app.server.address() as AddressInfo).port}`;
+}
+
+async function shutDown(app: FastifyInstance, { shutdownMilliseconds }: ServerLimits): Promise<void> {
+  // A connection that was busy at the start would otherwise stay open, waiting for its next request.
+  const sweep = setInterval(() => app.server.closeIdleConnections(), 50);
+  const deadline = setTimeout(() => app.server.closeAllConnections(), shutdownMilliseconds);
+  await app.close();
+  clearInterval(sweep);
+  clearTimeout(deadline);
+}
+
+/** Serves models through LibreTranslate's HTTP API, with a web page. It resolves once the server is listening. */
+export async function serve(options: ServeOptions): Promise<Server> {
+  const { host = "127.0.0.1", port = 5000, apiKey, beam } = options;
+  const limits = { ...serverLimits, ...options.limits };
+  if (apiKey === "") throw new UserError("The API key is empty.", { remedy: "Give a key, or set none." });
+  if (options.glossary !== undefined && options.models.length > 1) {
+    throw new UserError("A glossary belongs to one direction.", { remedy: "Name it in each model's project instead." });
+  }
+  const translators: Translator[] = [];
+  const unload = () => Promise.all(translators.map((translator) => translator.close()));
+  try {
+    for (const model of options.models) {
+      translators.push(typeof model === "string" ? await loadTranslator(model, options) : model);
+      // An empty call refuses a bad setting now, and not in every request.
+      await translators.at(-1)!.translate([], { beam });
+    }
+    const app = await buildApp(translators, host, limits, options);
+    const url = await listen(app, host, port);
+    if (!isLoopback(host) && apiKey === undefined)
+      warn(options, "Anyone who can reach this computer can use the server.");
+    return { url, close: async () => void (await shutDown(app, limits).finally(unload)) };
+  } catch (error) {
+    await unload();
+    throw error;
+  }
+}
