@@ -1,3 +1,4 @@
+import { splitSentences } from "../text/sentences.js";
 import { FingerprintSet, sentenceFingerprints } from "./fingerprint.js";
 import { readLines } from "./lines.js";
 
@@ -20,7 +21,9 @@ export class LeakFilter {
   }
 
   add(text: string): void {
-    for (const fingerprint of sentenceFingerprints(text)) this.fingerprints.add(fingerprint);
+    // Monolingual text is split into sentences, so a held-out line may be met there in parts.
+    const fingerprints = [text, ...splitSentences(text)].flatMap(sentenceFingerprints);
+    for (const fingerprint of fingerprints) this.fingerprints.add(fingerprint);
   }
 
   has(text: string): boolean {

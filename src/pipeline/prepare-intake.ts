@@ -11,6 +11,7 @@ import { rules } from "../corpus/rules.js";
 import { Spool } from "../corpus/spool.js";
 import { advance, type Context } from "../system/context.js";
 import { UserError } from "../system/errors.js";
+import { splitSentences } from "../text/sentences.js";
 import { type Corpus, corpusFiles, pathInProject, type Project } from "./project.js";
 
 /** Two of the project's languages, by their places in `Project.languages`. Everything by pair is in this order. */
@@ -162,11 +163,8 @@ export class Intake {
       const origin = { report, file: names[index] };
       for await (const units of readParagraphs(file, this.request)) {
         advance(this.context, readingTask, this.bytesRead / this.totalBytes, origin.file);
-        const entries = units.map(({ line, texts }) => ({
-          origin,
-          line,
-          texts: this.tidyAll(texts, report) as string[],
-        }));
+        const entries = units.flatMap(({ line, texts }) =>
+ splitSentences(this.tidyAll(texts, report)[0]!).map((sentence) => ({ origin, line, texts: [sentence] })));
         await spool.add(await this.ledger.sift(entries, ({ texts }) => judge(texts)));
       }
     }

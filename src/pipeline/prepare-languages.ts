@@ -1,7 +1,9 @@
 /** What the text itself says about the project's languages. */
+import { scriptShares, usualScriptShare } from "../corpus/clean.js";
 import { baseLanguage } from "../corpus/languages.js";
 import { likeness, spellingOf } from "../corpus/likeness.js";
 import { UserError } from "../system/errors.js";
+import { casingOfText } from "../text/casing.js";
 import { languagePairs, type Opening } from "./prepare-intake.js";
 import type { Languages } from "./prepared.js";
 import type { Project } from "./project.js";
@@ -56,4 +58,18 @@ export function checkSides(project: Project, openings: Opening[]): void {
       remedy: "In whichever corpus is wrong, swap the two files, or state the order with `columns:`.",
     },
   );
+}
+
+/** Each language's casing and scripts. `samples` is by language. */
+export function describeWriting({ languages, turkic: stated }: Project, samples: string[][]) {
+  const byCode = <Value>(valueOf: (code: string, sample: string[]) => Value) =>
+    Object.fromEntries(languages.map((code, language) => [code, valueOf(code, samples[language])]));
+  const turkic = byCode((code, sample) => stated[code] ?? casingOfText(sample, code).turkic);
+  const scripts = byCode((_, sample) => scriptShares(sample));
+  const warnings = languages.flatMap((code) => {
+    const usual = scripts[code].filter(({ share }) => share >= usualScriptShare);
+    const shares = usual.map(({ script, share }) => `${Math.round(share * 100)}% ${script}`).join(" and ");
+    return usual.length < 2 ? [] : `The ${code} text is ${shares}. All of it is kept, but in one script it would teach more.`;
+  });
+  return { turkic, scripts, warnings };
 }

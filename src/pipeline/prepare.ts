@@ -12,9 +12,8 @@ import type { Rule } from "../corpus/rules.js";
 import type { Spool } from "../corpus/spool.js";
 import { advance, type Context, warn } from "../system/context.js";
 import { explainFileError, UserError } from "../system/errors.js";
-import { casingOfText } from "../text/casing.js";
 import { type HeldOutCorpus, Intake, languagePairs, readingTask } from "./prepare-intake.js";
-import { assignRoles, checkSides } from "./prepare-languages.js";
+import { assignRoles, checkSides, describeWriting } from "./prepare-languages.js";
 import type { EvaluationSet, Languages, PreparedData, PreparedText, Role } from "./prepared.js";
 import type { Project } from "./project.js";
 
@@ -245,6 +244,7 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
     tests.push(await work.writeEvaluation(tests.length === 0 ? "test" : `test${tests.length + 1}`, name, rows));
   }
   const relatedRows = rowsOf(given.test, withLow);
+  const { warnings: scriptWarnings, ...writing } = describeWriting(project, samples);
   const data: PreparedData = {
     languages,
     parallel,
@@ -253,13 +253,8 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
     relatedLowTest: relatedRows.length > 0 ? await work.writePairs("test", withLow, linesOf(relatedRows)) : undefined,
     monolingual,
     heldOut: await work.writeHeldOut(),
-    turkic: Object.fromEntries(
-      project.languages.map((code, language) => [
-        code,
-        project.turkic[code] ?? casingOfText(samples[language], code).turkic,
-      ]),
-    ),
-    report: { corpora: ledger.reports, warnings: [...intake.assumptions, ...ledger.warnings(), ...work.warnings] },
+    ...writing,
+    report: { corpora: ledger.reports, warnings: [...intake.assumptions, ...ledger.warnings(), ...scriptWarnings, ...work.warnings] },
   };
   advance(context, cleaningTask, 1);
   return data;

@@ -49,5 +49,7 @@ export interface PreparedData {
   heldOut: string;
   /** By language code: whether I pairs with ı. */
   turkic: Record<string, boolean>;
+  /** By language code: the share of lines in each script, commonest first, before cleaning. */
+  scripts: Record<string, { script: string; share: number }[]>;
   report: { corpora: CorpusReport[]; warnings: string[] };
 }

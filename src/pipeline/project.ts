@@ -1,10 +1,9 @@
 /** Reads a project file, checks it, and finds every file that it names. */
-import { stat } from "node:fs/promises";
 import { dirname, relative, resolve } from "node:path";
-import { glob } from "tinyglobby";
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
 import { readText } from "../corpus/decode.js";
+import { findFiles } from "../corpus/files.js";
 import type { Columns } from "../corpus/formats/reader.js";
 import { matchLanguage } from "../corpus/languages.js";
 import { corpusExtensions, type CorpusPart, filesOfPart } from "../corpus/read.js";
@@ -102,21 +101,12 @@ class Resolver {
     return results;
   }
 
-  /** The files that paths, folders or globs name. Those of one glob are sorted, the same way on every system. */
-  async files(patterns: string | string[], at: KeyPath, inFolder = "**/*"): Promise<string[]> {
-    const files: string[] = [];
-    for (const pattern of listOf(patterns).map((text) => text.replaceAll("\\", "/"))) {
-      const path = resolve(this.folder, pattern);
-      const status = await stat(path).catch(() => undefined);
-      const [search, cwd] = status ? [inFolder, path] : [pattern, this.folder];
-      const options = { cwd, absolute: true, expandDirectories: false, ignore: "**/~$*" };
-      const found = status && !status.isDirectory() ? [path] : await glob(search, options);
-      if (found.length === 0) {
-        this.refuse(at, `No file matches ${path}.`, "Check the path. It is relative to the project file.");
-      }
-      for (const file of found.sort()) files.push(resolve(file));
-    }
-    return files;
+  async files(patterns: string | string[], at: KeyPath, inFolder?: string): Promise<string[]> {
+    const found = await Promise.all(listOf(patterns).map((pattern) => findFiles(pattern, this.folder, inFolder)));
+    const missing = listOf(patterns).find((_, index) => found[index].length === 0);
+    if (missing === undefined && found.length > 0) return found.flat();
+    const problem = missing ? `No file matches ${resolve(this.folder, missing)}.` : "The list of files is empty.";
+    return this.refuse(at, problem, "Check the path. It is relative to the project file.");
   }
 
   async file(pattern: string, at: KeyPath): Promise<string> {

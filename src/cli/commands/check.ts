@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import type { CorpusReport } from "../../corpus/ledger.js";
+import { type Rule, rules } from "../../corpus/rules.js";
+import type { CheckResult } from "../../pipeline/check.js";
+import { withProgress } from "../progress.js";
+
+const number = (value: number) => value.toLocaleString("en");
+const percent = (share: number) => (share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
+const excerpt = (text: string) => JSON.stringify(text.length > 60 ? `${text.slice(0, 60).toWellFormed()}…` : text);
+
+function describeCorpus({ use, name, languages, read, kept, mended, dropped }: CorpusReport): string[] {
+  const lines = [`${use}: ${name} (${languages.join(", ")}): read ${number(read)}, kept ${number(kept)}`];
+  if (mended > 0) lines.push(`${number(mended).padStart(9)} mended: a carriage return, tab or other control character became a space`);
+  for (const rule of Object.keys(rules) as Rule[]) {
+    if (!dropped[rule]) continue;
+    lines.push(`${number(dropped[rule].count).padStart(9)} ${rule}: ${rules[rule]}`);
+    for (const { file, line, texts } of rule === "heldOut" ? [] : dropped[rule].samples) {
+      lines.push(`${" ".repeat(12)}${file}:${line}  ${texts.map(excerpt).join("  ")}`);
+    }
+  }
+  return lines;
+}
+
+function describeLanguages({ languages: { source, target, related, low }, scripts, turkic }: CheckResult): string[] {
+  const roles = [[source, "source"], [target, "target"], ...(related ? [[related, `related to ${low}`]] : [])];
+  return roles.map(([code, role]) => {
+    const written = scripts[code].map(({ script, share }) => `${script} ${percent(share)}`).join(", ");
+    return `${code}: ${role}; ${written || "no text"}${turkic[code] ? "; Turkic casing" : ""}`;
+  });
+}
+
+function describe(result: CheckResult, out?: string): string {
+  const sections: [string, string[]][] = [
+    ["Languages", describeLanguages(result)],
+    ["Corpora", result.corpora.flatMap(describeCorpus)],
+    ["After cleaning", result.sets.map(({ use, name, count }) => `${number(count).padStart(9)} ${use} ${name}`)],
+    ["Vocabulary overlap", result.overlap.map(({ words, occurIn, share }) => `${percent(share).padStart(9)} of the words of ${words} occur in ${occurIn}`)],
+    ["A run would", result.plan.map((step, index) => `${index + 1}. ${step}`)],
+    ["What would help", result.advice],
+  ];
+  const shown = sections.filter(([, lines]) => lines.length > 0).map(([title, lines]) => [title, ...lines].join("\n  "));
+  const rejects = out ? `Every dropped line is listed in ${join(out, "rejects")}.` : "For every dropped line, add --out FOLDER.";
+  return [...shown, rejects].join("\n\n");
+}
+
+export function register(program: Command): void {
+  program
+    .command("check")
+    .description("show what a project's corpora hold, what cleaning drops, and what a run would do")
+    .argument("<project>", "the project file")
+    .option("--out <folder>", "keep the cleaned text, and a rejects file for each rule, in this new folder")
+    .option("--json", "print JSON")
+    .action(async (project: string, { out, json }: { out?: string; json?: boolean }) => {
+      const { checkProject } = await import("../../pipeline/check.js");
+      const result = await withProgress((context) => checkProject({ project, out, ...context }));
+      console.log(json ? JSON.stringify(result, null, 2) : describe(result, out));
+    });
+}

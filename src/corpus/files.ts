@@ -1,0 +1,17 @@
+import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { glob } from "tinyglobby";
+
+/**
+ * The absolute paths that a path, a glob or a folder names, sorted the same way on every system. Of a folder, the files
+ * that match `inFolder`. Hidden files and Excel's lock files are left out.
+ */
+export async function findFiles(pattern: string, base: string, inFolder = "**/*"): Promise<string[]> {
+  const portable = pattern.replaceAll("\\", "/");
+  const path = resolve(base, portable);
+  const status = await stat(path).catch(() => undefined);
+  if (status && !status.isDirectory()) return [path];
+  const options = { absolute: true, expandDirectories: false, ignore: ["**/~$*", "**/node_modules/**"] };
+  const found = await glob(status ? inFolder : portable, { ...options, cwd: status ? path : base });
+  return found.sort().map((file) => resolve(file));
+}

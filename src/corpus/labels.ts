@@ -1,0 +1,64 @@
+/** Which languages a file says it holds, when there is no project yet to say which to look for. */
+import { basename, extname } from "node:path";
+import { decodeText, readBytes } from "./decode.js";
+import { firstRows, readTables } from "./formats/table.js";
+import { openArchive } from "./formats/zip.js";
+import { baseLanguage, languageName, matchLanguage } from "./languages.js";
+import { extensionOf } from "./read.js";
+
+/** Codes of real languages that in a file's name or a column's title nearly always mean something else. */
+const falseFriends = /^(id|no|nr|src|tgt|trg|ref|new|old|raw|tok|bpe|dev|val|doc|txt|tab|tsv|zip|xls|po|key|tag|top|sum|tmp|ted|web|und|mul|den|bin|min)$/i;
+
+let codesByName: Map<string, string> | undefined;
+
+function codeOfName(name: string): string | undefined {
+  if (!codesByName) {
+    const english = new Intl.DisplayNames("en", { type: "language", fallback: "none" });
+    const letters = [..."abcdefghijklmnopqrstuvwxyz"];
+    const short = letters.flatMap((first) => letters.map((second) => first + second));
+    const known = [...short, ...short.flatMap((start) => letters.map((last) => start + last))].filter(
+      (code) => english.of(code) !== undefined && baseLanguage(code) === code,
+    );
+    const names = known.flatMap((code) => [english.of(code), languageName(code, code)].map((text) => [text!.toLowerCase(), code] as const));
+    codesByName = new Map(names.reverse());
+  }
+  return codesByName.get(name.toLowerCase());
+}
+
+/** The code that a label surely stands for: a tag that the system knows, a private one such as `qaa`, or a name. */
+export function codeOfLabel(label: string): string | undefined {
+  const text = label.trim().normalize("NFC");
+  if (falseFriends.test(text)) return undefined;
+  if (languageName(text) !== undefined || /^q[a-t][a-z]$/i.test(text)) return baseLanguage(text);
+  return /^\p{L}[\p{L}\p{M} ]{3,30}$/u.test(text) ? codeOfName(text) : undefined;
+}
+
+const codesOf = (labels: string[]) => [...new Set(labels.flatMap((label) => codeOfLabel(label) ?? []))];
+
+/** The languages in a file's name, in its order. */
+export const codesInName = (file: string): string[] => codesOf(basename(file).split(/[-_.\s]/).filter((part) => !/^[A-Z]{2}$/.test(part)));
+
+async function codesInContent(file: string): Promise<string[]> {
+  const extension = extensionOf(file);
+  if (extension === "zip") {
+    const archive = await openArchive(file);
+    archive.close();
+    return codesOf(archive.entries.map(({ name }) => extname(name).slice(1)));
+  }
+  if (/^(tsv|tab|txt|csv|xls[xm])$/.test(extension)) {
+    const heads = await Promise.all((await readTables(file)).map((table) => firstRows(table, 10)));
+    const titles = heads.flat().map(({ cells }) => codesOf(cells.flatMap((cell) => cell.split(/[()]/))));
+    return titles.find((codes) => codes.length >= 2) ?? [];
+  }
+  let start = "";
+  for await (start of decodeText(readBytes(file), file, { tolerateBadBytes: true })) break;
+  const pattern = /json/.test(extension) ? /"([\w -]+)"\s*:/g : /(?:\b(?:lang|srcLang|trgLang|language)\s*=\s*["']|Language: *)([\w-]+)/g;
+  const codes = codesOf([...new Set(Array.from(start.matchAll(pattern), ([, label]) => label))]);
+  return extension === "po" && codes.length === 1 && !matchLanguage("en", codes) ? ["en", ...codes] : codes;
+}
+
+/** The languages of a file that holds several: from its header or its markup, else from its name. */
+export async function codesInCorpus(file: string): Promise<string[]> {
+  const codes = await codesInContent(file);
+  return codes.length >= 2 ? codes : codesInName(file);
+}

@@ -1,0 +1,137 @@
+/** Sorts a heap of files into corpora, by their names and by what is in them. */
+import { basename } from "node:path";
+import { codeOfLabel, codesInCorpus, codesInName } from "../corpus/labels.js";
+import { matchLanguage } from "../corpus/languages.js";
+import { readLines } from "../corpus/lines.js";
+import { checkPlainText, corpusExtensions, type CorpusPart, extensionOf, isCatalogue, readCorpus } from "../corpus/read.js";
+import { advance, type Context } from "../system/context.js";
+import { UserError } from "../system/errors.js";
+
+export interface FoundCorpus {
+  part: CorpusPart;
+  use: "train" | "dev" | "test" | "lexicon" | "glossary";
+  /** For each language in it, the units that have text in that language and in another. */
+  counts: Map<string, number>;
+}
+
+export interface Survey {
+  corpora: FoundCorpus[];
+  /** Files in one language. */
+  singles: { use: "monolingual" | "vectors"; language: string; file: string }[];
+  unused: { file: string; reason: string }[];
+}
+
+const uses: [FoundCorpus["use"], RegExp][] = [
+  ["glossary", /glossar|termbase/i],
+  ["lexicon", /lexicon|dictionary|(?<![a-z])dict(?![a-z])/i],
+  ["test", /(?<![a-z])(test|devtest|newstest|eval)(?![a-z])/i],
+  ["dev", /(?<![a-z])(dev|newsdev|val|valid|validation|tune)(?![a-z])/i],
+];
+const useOf = (file: string) => uses.find(([, pattern]) => pattern.test(basename(file)))?.[0] ?? "train";
+
+/** Units with fewer words than this on average are a word list. */
+const wordListLength = 1.5;
+const task = "Looking at the files";
+
+/** Where in its path a file in one language names that language, tried from the end, and what stands around it. */
+function languageInPath(file: string, stated: string[]): { language: string; rest: string } | undefined {
+  const parts = file.split(/([./\\])/);
+  const nameStart = parts.findLastIndex((part) => /^[/\\]$/.test(part)) + 1;
+  const codeOf = (label: string) => matchLanguage(label, stated) ?? codeOfLabel(label);
+  // The parts of the file's name, and the folder that holds it.
+  for (let index = parts.length - 1; index >= Math.max(0, nameStart - 2); index -= 2) {
+    const words = parts[index].split(/([-_ ])/);
+    const at = words.findLastIndex((word) => !/^[A-Z]{2}$/.test(word) && codeOf(word));
+    const isTag = /^[a-z]{2,3}([-_]([A-Z]{2}|[A-Z][a-z]{3}))*$/.test(parts[index]) || stated.includes(parts[index]);
+    const language = isTag ? codeOf(parts[index]) : at >= 0 ? codeOf(words[at]) : undefined;
+    if (language) return { language, rest: parts.with(index, isTag ? "*" : words.with(at, "*").join("")).join("") };
+  }
+  return undefined;
+}
+
+async function countLines(file: string): Promise<number> {
+  let count = 0;
+  for await (const lines of readLines(file, { exact: true, tolerateBadBytes: true })) count += lines.length;
+  return count;
+}
+
+/** Files that differ a little in length are taken as aligned too, so that the mismatch is reported and mended. */
+async function lookAligned(files: string[]): Promise<boolean> {
+  if (files.length < 2 || /mono/i.test(basename(files[0]))) return false;
+  if (files.every(isCatalogue) || /train/i.test(basename(files[0])) || useOf(files[0]) !== "train") return true;
+  const counts = await Promise.all(files.map(countLines));
+  return Math.min(...counts) >= 0.95 * Math.max(...counts) - 1;
+}
+
+async function measure(part: CorpusPart, file: string, languages: string[], context: Context): Promise<FoundCorpus> {
+  const counts = new Map<string, number>();
+  let [words, texts] = [0, 0];
+  for await (const units of readCorpus(part, { languages })) {
+    context.signal?.throwIfAborted();
+    for (const unit of units.filter(({ skip }) => !skip)) {
+      const present = languages.filter((_, index) => unit.texts[index]?.trim());
+      if (present.length < 2) continue;
+      for (const code of present) counts.set(code, (counts.get(code) ?? 0) + 1);
+      if (texts++ < 1000) words += Math.max(...unit.texts.map((text) => text?.trim().split(" ").length ?? 0));
+    }
+  }
+  const refuse = (problem: string, remedy: string) => new UserError(problem, { file, remedy });
+  if (texts === 0) throw refuse(`It has no pairs in ${languages.join(", ")}.`, "Check its languages.");
+  if (useOf(file) === "train" && texts >= 100 && words < wordListLength * Math.min(texts, 1000)) {
+    throw refuse("It is a list of words.", "To use it, name it under `lexicon:` or `glossary:`.");
+  }
+  return { part, use: useOf(file), counts };
+}
+
+/** `stated` are the languages that the user has named, which are recognised even if the system does not know them. */
+export async function surveyFiles(files: string[], stated: string[], context: Context): Promise<Survey> {
+  const survey: Survey = { corpora: [], singles: [], unused: [] };
+  const siblings = new Map<string, Record<string, string>>();
+  const leaveOut = (file: string, reason: string) => void survey.unused.push({ file, reason });
+  async function attempt(members: string[], work: () => Promise<void>): Promise<void> {
+    await work().catch((error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+      for (const file of members) leaveOut(file, `${error.line ? `line ${error.line}: ` : ""}${error.problem} ${error.remedy}`);
+    });
+  }
+
+  async function sort(file: string): Promise<void> {
+    const extension = extensionOf(file);
+    const named = languageInPath(file, stated);
+    const holdsBoth = corpusExtensions.includes(extension) && !(isCatalogue(file) && named && codesInName(file).length < 2);
+    if (holdsBoth || (extension === "txt" && !named)) {
+      const found = (await codesInCorpus(file)).map((code) => matchLanguage(code, stated) ?? code);
+      const languages = [...new Set([...stated, ...found])];
+      if (languages.length < 2) return leaveOut(file, "It does not name its languages. Give --source and --target.");
+      survey.corpora.push(await measure({ file }, file, languages, context));
+    } else if (!named) {
+      leaveOut(file, "Its name has no language code, as corpus.gl has.");
+    } else if (extension === "vec") {
+      survey.singles.push({ use: "vectors", language: named.language, file });
+    } else {
+      checkPlainText(file);
+      // Two spellings of one code, as in corpus.gl and corpus.glg, must not hide each other.
+      const key = siblings.get(named.rest)?.[named.language] ? file : named.rest;
+      siblings.set(key, { ...siblings.get(key), [named.language]: file });
+    }
+  }
+  async function group(sides: Record<string, string>): Promise<void> {
+    const members = Object.values(sides);
+    if (await lookAligned(members)) return void survey.corpora.push(await measure({ sides }, members[0], Object.keys(sides), context));
+    for (const [language, file] of Object.entries(sides)) {
+      if (useOf(file) !== "train" || isCatalogue(file)) leaveOut(file, "No file in another language goes with it.");
+      else survey.singles.push({ use: "monolingual", language, file });
+    }
+  }
+
+  for (const [index, file] of files.entries()) {
+    advance(context, task, index / files.length / 2, basename(file));
+    await attempt([file], () => sort(file));
+  }
+  for (const [index, sides] of [...siblings.values()].entries()) {
+    advance(context, task, 0.5 + index / siblings.size / 2);
+    await attempt(Object.values(sides), () => group(sides));
+  }
+  advance(context, task, 1);
+  return survey;
+}
