@@ -7,22 +7,19 @@ import { baseLanguage, languageName, matchLanguage } from "./languages.js";
 import { extensionOf } from "./read.js";
 
 /** Codes of real languages that in a file's name or a column's title nearly always mean something else. */
-const falseFriends = /^(id|no|nr|src|tgt|trg|ref|new|old|raw|tok|bpe|dev|val|doc|txt|tab|tsv|zip|xls|po|key|tag|top|sum|tmp|ted|web|und|mul|den|bin|min)$/i;
+const falseFriends =
+  /^(id|no|nr|src|tgt|trg|ref|new|old|raw|tok|bpe|dev|val|doc|txt|tab|tsv|zip|xls|po|key|tag|top|sum|tmp|ted|web|und|mul|den|bin|min)$/i;
 
 let codesByName: Map<string, string> | undefined;
 
-function codeOfName(name: string): string | undefined {
-  if (!codesByName) {
-    const english = new Intl.DisplayNames("en", { type: "language", fallback: "none" });
-    const letters = [..."abcdefghijklmnopqrstuvwxyz"];
-    const short = letters.flatMap((first) => letters.map((second) => first + second));
-    const known = [...short, ...short.flatMap((start) => letters.map((last) => start + last))].filter(
-      (code) => english.of(code) !== undefined && baseLanguage(code) === code,
-    );
-    const names = known.flatMap((code) => [english.of(code), languageName(code, code)].map((text) => [text!.toLowerCase(), code] as const));
-    codesByName = new Map(names.reverse());
-  }
-  return codesByName.get(name.toLowerCase());
+/** Every language that the system can name, under its English name and its own. Shorter codes win. */
+function listLanguages(): Map<string, string> {
+  const extend = (starts: string[]) => starts.flatMap((start) => Array.from("abcdefghijklmnopqrstuvwxyz", (last) => start + last));
+  const short = extend(extend([""]));
+  const english = new Intl.DisplayNames("en", { type: "language", fallback: "none" });
+  const codes = [...extend(short), ...short].filter((code) => english.of(code) && baseLanguage(code) === code);
+  const namesOf = (code: string) => ["en", code].flatMap((spokenIn) => languageName(code, spokenIn) ?? []);
+  return new Map(codes.flatMap((code) => namesOf(code).map((name) => [name.toLowerCase(), code] as const)));
 }
 
 /** The code that a label surely stands for: a tag that the system knows, a private one such as `qaa`, or a name. */
@@ -30,13 +27,18 @@ export function codeOfLabel(label: string): string | undefined {
   const text = label.trim().normalize("NFC");
   if (falseFriends.test(text)) return undefined;
   if (languageName(text) !== undefined || /^q[a-t][a-z]$/i.test(text)) return baseLanguage(text);
-  return /^\p{L}[\p{L}\p{M} ]{3,30}$/u.test(text) ? codeOfName(text) : undefined;
+  return /^\p{L}[\p{L}\p{M} ]{3,30}$/u.test(text) ? (codesByName ??= listLanguages()).get(text.toLowerCase()) : undefined;
 }
 
 const codesOf = (labels: string[]) => [...new Set(labels.flatMap((label) => codeOfLabel(label) ?? []))];
 
 /** The languages in a file's name, in its order. */
-export const codesInName = (file: string): string[] => codesOf(basename(file).split(/[-_.\s]/).filter((part) => !/^[A-Z]{2}$/.test(part)));
+export const codesInName = (file: string): string[] =>
+  codesOf(
+    basename(file)
+      .split(/[-_.\s]/)
+      .filter((part) => !/^[A-Z]{2}$/.test(part)),
+  );
 
 async function codesInContent(file: string): Promise<string[]> {
   const extension = extensionOf(file);
@@ -52,7 +54,9 @@ async function codesInContent(file: string): Promise<string[]> {
   }
   let start = "";
   for await (start of decodeText(readBytes(file), file, { tolerateBadBytes: true })) break;
-  const pattern = /json/.test(extension) ? /"([\w -]+)"\s*:/g : /(?:\b(?:lang|srcLang|trgLang|language)\s*=\s*["']|Language: *)([\w-]+)/g;
+  const pattern = /json/.test(extension)
+    ? /"([\w -]+)"\s*:/g
+    : /(?:\b(?:lang|srcLang|trgLang|language)\s*=\s*["']|Language: *)([\w-]+)/g;
   const codes = codesOf([...new Set(Array.from(start.matchAll(pattern), ([, label]) => label))]);
   return extension === "po" && codes.length === 1 && !matchLanguage("en", codes) ? ["en", ...codes] : codes;
 }

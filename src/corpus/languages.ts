@@ -11,12 +11,17 @@ function localeOf(label: string): Intl.Locale | undefined {
   }
 }
 
+const namers = new Map<string, Intl.DisplayNames>();
+
 /** The language's name in English or in the language `spokenIn`, if the system knows one. */
 export function languageName(code: string, spokenIn = "en"): string | undefined {
   const language = localeOf(code)?.language;
   if (language === undefined) return undefined;
-  const locales = [localeOf(spokenIn)?.language ?? "en", "en"];
-  return new Intl.DisplayNames(locales, { type: "language", fallback: "none" }).of(language);
+  if (!namers.has(spokenIn)) {
+    const locales = [localeOf(spokenIn)?.language ?? "en", "en"];
+    namers.set(spokenIn, new Intl.DisplayNames(locales, { type: "language", fallback: "none" }));
+  }
+  return namers.get(spokenIn)?.of(language);
 }
 
 /** The shortest code for the language of a tag: `gl` for `GL-es` and for `glg`. */

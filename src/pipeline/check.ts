@@ -8,6 +8,7 @@ import { wordCoverage } from "../corpus/likeness.js";
 import { type Lines, readLines } from "../corpus/lines.js";
 import type { Context } from "../system/context.js";
 import { UserError } from "../system/errors.js";
+import { describePlan } from "./plan.js";
 import { prepareData } from "./prepare.js";
 import type { PreparedData } from "./prepared.js";
 import { loadProject, type Project } from "./project.js";
@@ -56,8 +57,10 @@ async function measureOverlap({ languages, parallel, monolingual, dev }: Prepare
     overlap.push({ words, occurIn, share: await wordCoverage(firstLines([file], signal), firstLines(others, signal)) });
   }
   const { lowPivot, relatedPivot } = parallel;
-  if (dev) await compare(`${source} dev`, dev.source, `${source} train`, [source === low ? lowPivot.low : lowPivot.pivot]);
-  if (related && monolingual.related) await compare(low, lowPivot.low, related, [relatedPivot?.related, monolingual.related.file]);
+  if (dev)
+    await compare(`${source} dev`, dev.source, `${source} train`, [source === low ? lowPivot.low : lowPivot.pivot]);
+  if (related && monolingual.related)
+    await compare(low, lowPivot.low, related, [relatedPivot?.related, monolingual.related.file]);
   await compare(low, lowPivot.low, pivot, [lowPivot.pivot, relatedPivot?.pivot]);
   return overlap;
 }
@@ -94,7 +97,9 @@ function advise({ languages, parallel, monolingual }: PreparedData, overlap: Che
     );
   }
   if (related && overlap.some(({ occurIn, share }) => occurIn === related && share < lowOverlap)) {
-    advice.push(`${lowName} and ${kin} share few words. Pairs between the two, or a \`lexicon:\`, would help to link them.`);
+    advice.push(
+      `${lowName} and ${kin} share few words. Pairs between the two, or a \`lexicon:\`, would help to link them.`,
+    );
   }
   if (related && monolingual.low.fromParallel) {
     advice.push(`Any plain text in ${lowName}, listed under \`monolingual:\`, would give a better dictionary.`);
@@ -106,7 +111,7 @@ async function check(project: Project, folder: string, context: Context): Promis
   const data = await prepareData(project, folder, context);
   const { languages, turkic, scripts, report } = data;
   const overlap = await measureOverlap(data, context.signal);
-  const plan: string[] = [];
+  const plan = describePlan(project, data, context);
   return { languages, turkic, scripts, ...report, sets: listSets(data), overlap, plan, advice: advise(data, overlap) };
 }
 

@@ -3,7 +3,14 @@ import { basename } from "node:path";
 import { codeOfLabel, codesInCorpus, codesInName } from "../corpus/labels.js";
 import { matchLanguage } from "../corpus/languages.js";
 import { readLines } from "../corpus/lines.js";
-import { checkPlainText, corpusExtensions, type CorpusPart, extensionOf, isCatalogue, readCorpus } from "../corpus/read.js";
+import {
+  checkPlainText,
+  corpusExtensions,
+  type CorpusPart,
+  extensionOf,
+  isCatalogue,
+  readCorpus,
+} from "../corpus/read.js";
 import { advance, type Context } from "../system/context.js";
 import { UserError } from "../system/errors.js";
 
@@ -91,14 +98,16 @@ export async function surveyFiles(files: string[], stated: string[], context: Co
   async function attempt(members: string[], work: () => Promise<void>): Promise<void> {
     await work().catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
-      for (const file of members) leaveOut(file, `${error.line ? `line ${error.line}: ` : ""}${error.problem} ${error.remedy}`);
+      for (const file of members)
+        leaveOut(file, `${error.line ? `line ${error.line}: ` : ""}${error.problem} ${error.remedy}`);
     });
   }
 
   async function sort(file: string): Promise<void> {
     const extension = extensionOf(file);
     const named = languageInPath(file, stated);
-    const holdsBoth = corpusExtensions.includes(extension) && !(isCatalogue(file) && named && codesInName(file).length < 2);
+    const holdsBoth =
+      corpusExtensions.includes(extension) && !(isCatalogue(file) && named && codesInName(file).length < 2);
     if (holdsBoth || (extension === "txt" && !named)) {
       const found = (await codesInCorpus(file)).map((code) => matchLanguage(code, stated) ?? code);
       const languages = [...new Set([...stated, ...found])];
@@ -117,7 +126,8 @@ export async function surveyFiles(files: string[], stated: string[], context: Co
   }
   async function group(sides: Record<string, string>): Promise<void> {
     const members = Object.values(sides);
-    if (await lookAligned(members)) return void survey.corpora.push(await measure({ sides }, members[0], Object.keys(sides), context));
+    if (await lookAligned(members))
+      return void survey.corpora.push(await measure({ sides }, members[0], Object.keys(sides), context));
     for (const [language, file] of Object.entries(sides)) {
       if (useOf(file) !== "train" || isCatalogue(file)) leaveOut(file, "No file in another language goes with it.");
       else survey.singles.push({ use: "monolingual", language, file });

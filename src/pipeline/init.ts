@@ -27,7 +27,8 @@ type Chosen = { source: string; target: string; related?: string };
 function chooseLanguages({ corpora, unused }: Survey, stated: Partial<Chosen>): Chosen {
   const training = corpora.filter(({ use }) => use === "train");
   const totals = new Map<string, number>();
-  for (const [code, count] of training.flatMap(({ counts }) => [...counts])) totals.set(code, (totals.get(code) ?? 0) + count);
+  for (const [code, count] of training.flatMap(({ counts }) => [...counts]))
+    totals.set(code, (totals.get(code) ?? 0) + count);
   const free = [...totals.keys()].filter((code) => !Object.values(stated).includes(code));
   free.sort((one, other) => Number(one === "en") - Number(other === "en") || totals.get(one)! - totals.get(other)!);
   if (totals.size > 3 && !(stated.source && stated.target)) {
@@ -53,16 +54,19 @@ const comment = (text: string) => `# ${text.replace(/\s+/g, " ")}`;
 function projectText(survey: Survey, { source, target, related }: Chosen, file: string): string {
   const languages = related ? [source, target, related] : [source, target];
   const path = (absolute: string) => pathInProject({ file }, absolute);
-  const named = (key: string, code: string) => `${key}: ${inline(code)}${languageName(code) ? ` # ${languageName(code)}` : ""}`;
+  const named = (key: string, code: string) =>
+    `${key}: ${inline(code)}${languageName(code) ? ` # ${languageName(code)}` : ""}`;
   const used = new Set<string>();
   const use = (absolute: string) => (used.add(absolute), path(absolute));
 
   const ownLanguages = ({ counts }: FoundCorpus) => languages.filter((code) => counts.has(code));
-  const corporaFor = (wanted: string) => survey.corpora.filter((corpus) => corpus.use === wanted && ownLanguages(corpus).length >= 2);
+  const corporaFor = (wanted: string) =>
+    survey.corpora.filter((corpus) => corpus.use === wanted && ownLanguages(corpus).length >= 2);
   function corpusList(key: string, example: string): string[] {
     const entries = corporaFor(key).map((corpus) => {
       const [{ part, counts }, codes] = [corpus, ownLanguages(corpus)];
-      const entry = "file" in part ? use(part.file) : Object.fromEntries(codes.map((code) => [code, use(part.sides[code])]));
+      const entry =
+        "file" in part ? use(part.file) : Object.fromEntries(codes.map((code) => [code, use(part.sides[code])]));
       return `  - ${inline(entry)} # ${codes.map((code) => `${counts.get(code)} ${code}`).join(", ")}`;
     });
     return entries.length > 0 ? [`${key}:`, ...entries] : [`# ${key}: ${example}`];
@@ -82,24 +86,61 @@ function projectText(survey: Survey, { source, target, related }: Chosen, file: 
 
   const pair = (stem: string) => `{ ${source}: ${stem}.${source}, ${target}: ${stem}.${target} }`;
   const sections = [
-    ["# A Kindred project. Paths are relative to this file.", "# To translate the other way, swap these two.", named("source", source), named("target", target)],
-    ["# A language with more data that is close to one of the two.", related ? named("related", related) : "# related: CODE"],
-    ["# Parallel text between any two of the languages, with the number of lines found in each.", ...corpusList("train", "")],
-    ["# Text for choosing among models, and for the final scores. Without it, some of `train` is held out.", ...corpusList("dev", pair("dev")), ...corpusList("test", pair("test"))],
-    ["# Text in one language, as sentences or paragraphs. Without it, the sides of `train` serve.", ...byLanguage("monolingual", "text.txt")],
-    ["# Your own lists: related words with their equivalents, and terms with the translations that they must get.", list("lexicon"), list("glossary")],
+    [
+      "# A Kindred project. Paths are relative to this file.",
+      "# To translate the other way, swap these two.",
+      named("source", source),
+      named("target", target),
+    ],
+    [
+      "# A language with more data that is close to one of the two.",
+      related ? named("related", related) : "# related: CODE",
+    ],
+    [
+      "# Parallel text between any two of the languages, with the number of lines found in each.",
+      ...corpusList("train", ""),
+    ],
+    [
+      "# Text for choosing among models, and for the final scores. Without it, some of `train` is held out.",
+      ...corpusList("dev", pair("dev")),
+      ...corpusList("test", pair("test")),
+    ],
+    [
+      "# Text in one language, as sentences or paragraphs. Without it, the sides of `train` serve.",
+      ...byLanguage("monolingual", "text.txt"),
+    ],
+    [
+      "# Your own lists: related words with their equivalents, and terms with the translations that they must get.",
+      list("lexicon"),
+      list("glossary"),
+    ],
     ["# Your own word vectors. Without them, Kindred learns some.", ...byLanguage("vectors", "words.vec")],
   ];
-  const recognised = [...survey.corpora.flatMap(({ part }) => filesOfPart(part)), ...survey.singles.map((single) => single.file)];
-  const spare = recognised.filter((found) => !used.has(found)).map((found) => ({ file: found, reason: "The project has no place for it." }));
+  const recognised = [
+    ...survey.corpora.flatMap(({ part }) => filesOfPart(part)),
+    ...survey.singles.map((single) => single.file),
+  ];
+  const spare = recognised
+    .filter((found) => !used.has(found))
+    .map((found) => ({ file: found, reason: "The project has no place for it." }));
   const unused = [...survey.unused, ...spare].map((left) => comment(`${path(left.file)}: ${left.reason}`));
   if (unused.length > 0) sections.push(["# Not used:", ...unused]);
   return `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;
 }
 
-export async function initProject({ files: patterns, out = "kindred.yaml", source, target, related, ...context }: InitOptions): Promise<{ file: string; text: string }> {
+export async function initProject({
+  files: patterns,
+  out = "kindred.yaml",
+  source,
+  target,
+  related,
+  ...context
+}: InitOptions): Promise<{ file: string; text: string }> {
   if (existsSync(out)) {
-    throw new UserError("This file already exists.", { file: out, remedy: "Move it away, or choose another with --out." });
+    throw new UserError("This file already exists.", {
+      file: out,
+      remedy: "Move it away, or choose another with --out.",
+    });
   }
   const files = new Set<string>();
   for (const pattern of patterns) {

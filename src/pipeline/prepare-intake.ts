@@ -164,7 +164,8 @@ export class Intake {
       for await (const units of readParagraphs(file, this.request)) {
         advance(this.context, readingTask, this.bytesRead / this.totalBytes, origin.file);
         const entries = units.flatMap(({ line, texts }) =>
- splitSentences(this.tidyAll(texts, report)[0]!).map((sentence) => ({ origin, line, texts: [sentence] })));
+          splitSentences(this.tidyAll(texts, report)[0]!).map((sentence) => ({ origin, line, texts: [sentence] })),
+        );
         await spool.add(await this.ledger.sift(entries, ({ texts }) => judge(texts)));
       }
     }

@@ -69,7 +69,9 @@ export function describeWriting({ languages, turkic: stated }: Project, samples:
   const warnings = languages.flatMap((code) => {
     const usual = scripts[code].filter(({ share }) => share >= usualScriptShare);
     const shares = usual.map(({ script, share }) => `${Math.round(share * 100)}% ${script}`).join(" and ");
-    return usual.length < 2 ? [] : `The ${code} text is ${shares}. All of it is kept, but in one script it would teach more.`;
+    return usual.length < 2
+      ? []
+      : `The ${code} text is ${shares}. All of it is kept, but in one script it would teach more.`;
   });
   return { turkic, scripts, warnings };
 }

@@ -254,7 +254,10 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
     monolingual,
     heldOut: await work.writeHeldOut(),
     ...writing,
-    report: { corpora: ledger.reports, warnings: [...intake.assumptions, ...ledger.warnings(), ...scriptWarnings, ...work.warnings] },
+    report: {
+      corpora: ledger.reports,
+      warnings: [...intake.assumptions, ...ledger.warnings(), ...scriptWarnings, ...work.warnings],
+    },
   };
   advance(context, cleaningTask, 1);
   return data;

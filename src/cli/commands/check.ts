@@ -11,7 +11,10 @@ const excerpt = (text: string) => JSON.stringify(text.length > 60 ? `${text.slic
 
 function describeCorpus({ use, name, languages, read, kept, mended, dropped }: CorpusReport): string[] {
   const lines = [`${use}: ${name} (${languages.join(", ")}): read ${number(read)}, kept ${number(kept)}`];
-  if (mended > 0) lines.push(`${number(mended).padStart(9)} mended: a carriage return, tab or other control character became a space`);
+  if (mended > 0)
+    lines.push(
+      `${number(mended).padStart(9)} mended: a carriage return, tab or other control character became a space`,
+    );
   for (const rule of Object.keys(rules) as Rule[]) {
     if (!dropped[rule]) continue;
     lines.push(`${number(dropped[rule].count).padStart(9)} ${rule}: ${rules[rule]}`);
@@ -35,12 +38,21 @@ function describe(result: CheckResult, out?: string): string {
     ["Languages", describeLanguages(result)],
     ["Corpora", result.corpora.flatMap(describeCorpus)],
     ["After cleaning", result.sets.map(({ use, name, count }) => `${number(count).padStart(9)} ${use} ${name}`)],
-    ["Vocabulary overlap", result.overlap.map(({ words, occurIn, share }) => `${percent(share).padStart(9)} of the words of ${words} occur in ${occurIn}`)],
+    [
+      "Vocabulary overlap",
+      result.overlap.map(
+        ({ words, occurIn, share }) => `${percent(share).padStart(9)} of the words of ${words} occur in ${occurIn}`,
+      ),
+    ],
     ["A run would", result.plan.map((step, index) => `${index + 1}. ${step}`)],
     ["What would help", result.advice],
   ];
-  const shown = sections.filter(([, lines]) => lines.length > 0).map(([title, lines]) => [title, ...lines].join("\n  "));
-  const rejects = out ? `Every dropped line is listed in ${join(out, "rejects")}.` : "For every dropped line, add --out FOLDER.";
+  const shown = sections
+    .filter(([, lines]) => lines.length > 0)
+    .map(([title, lines]) => [title, ...lines].join("\n  "));
+  const rejects = out
+    ? `Every dropped line is listed in ${join(out, "rejects")}.`
+    : "For every dropped line, add --out FOLDER.";
   return [...shown, rejects].join("\n\n");
 }
 
