@@ -1,6 +1,5 @@
-import { rm } from "node:fs/promises";
-import { resolve } from "node:path";
 import { readLines } from "../../corpus/lines.js";
+import { checkDestination, writeDestination } from "../../system/destination.js";
 import { writeVectors } from "./file.js";
 import { trainVectors, type VectorOptions } from "./train.js";
 import type { WordVectors } from "./vectors.js";
@@ -14,7 +13,8 @@ export interface EmbedOptions extends VectorOptions {
 
 /** Trains word vectors on a text file and saves them. */
 export async function embed(options: EmbedOptions): Promise<WordVectors> {
+  await checkDestination(options.out);
   const vectors = await trainVectors(readLines(options.text), options);
-  await writeVectors(options.out, vectors, options);
+  await writeDestination(options.out, () => writeVectors(options.out, vectors, options));
   return vectors;
 }

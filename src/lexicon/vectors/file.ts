@@ -2,7 +2,7 @@
 import { readLines, writeLines } from "../../corpus/lines.js";
 import { type Context, warn } from "../../system/context.js";
 import { UserError } from "../../system/errors.js";
-import { defaultMaxWords, vectorOf, type WordVectors } from "./vectors.js";
+import { defaultMaxWords, detach, vectorOf, type WordVectors } from "./vectors.js";
 
 export interface ReadVectorOptions extends Context {
   /** Reading stops after this many words. Default: 200,000. */
@@ -68,7 +68,7 @@ export async function readVectors(file: string, options: ReadVectorOptions = {})
         });
       }
       const folded = fold(word);
-      if (!rows.has(folded)) rows.set(folded, vector);
+      if (!rows.has(folded)) rows.set(detach(folded), vector);
       if (rows.size >= maxWords) break reading;
     }
   }

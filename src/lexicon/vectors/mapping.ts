@@ -36,7 +36,7 @@ export interface WordPair {
 /** Refinement trusts only this many of each language's most frequent words. */
 const refinementWords = 10_000;
 const [heldOutEvery, fewestHeldOut, mostHeldOut] = [5, 20, 500];
-const lowestSoundPrecision = 0.15;
+const lowestSoundPrecision = 0.3;
 
 function scaleToUnitLength(vectors: WordVectors): void {
   for (let word = 0; word < vectors.words.length; word++) {

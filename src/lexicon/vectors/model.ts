@@ -8,9 +8,17 @@ export interface ModelShape {
   dimensions: number;
   /** The most tokens in a round. */
   roundCapacity: number;
-  noiseLength: number;
+  negatives: number;
+  lanes: number;
 }
 
+/** Room for one token's context words and negatives. The kernel assumes this length. */
+const queueLength = 256;
+export const mostNegatives = 200;
+/** A round reads its negatives in order, from one of this many places. */
+export const noiseStarts = 2 ** 21;
+/** The most words whose changes an n-gram takes in full in one round. Six times as many make training unstable. */
+const largestCrowd = 100;
 const pageBytes = 65_536;
 const mostPages = 65_536;
 /** Tables and rows start on a cache line, so that no two threads write to the same one. */
@@ -42,13 +50,17 @@ export class SkipgramModel {
       vectors: wordCount * this.width,
       vectorsBefore: wordCount * this.width,
       contexts: wordCount * this.width,
+      contextBiases: wordCount,
       // Words to use as negatives, drawn in advance.
-      noise: shape.noiseLength,
+      noise: noiseStarts + shape.roundCapacity * shape.negatives,
       // The round: its distinct words, its tokens, and the range of tokens that is each one's window.
       roundWords: wordCount,
       roundTokens: shape.roundCapacity,
       windowStarts: shape.roundCapacity,
       windowEnds: shape.roundCapacity,
+      // Working space for each lane.
+      spareRows: shape.lanes * this.width,
+      queues: shape.lanes * 4 * queueLength,
     };
 
     const globals: Record<string, number> = { rowBytes: 4 * this.width };
@@ -81,7 +93,7 @@ export class SkipgramModel {
   }
 
   /** `perRound[word]` is how often the word is expected in one round. */
-  initialize(perRound: number[], random: Random): void {
+  initializeInputs(perRound: number[], random: Random): void {
     const { dimensions } = this.shape;
     const [inputs, rates] = [this.floats("inputs"), this.floats("inputRates")];
     // The words' own rows are enough to break the symmetry, so the n-grams start at zero.
@@ -97,9 +109,26 @@ export class SkipgramModel {
     perRound.forEach((expected, word) => {
       for (const row of rowOf(this.spellings.rows, word)) crowds[row] += 1 - Math.exp(-expected);
     });
-    rates.set(crowds.map((crowd) => Math.min(1, Number(process.env.K ?? 8) / crowd)));
+    rates.set(crowds.map((crowd) => Math.min(1, largestCrowd / crowd)));
     // A word's own row also stands for each n-gram that no other word has.
     this.spellings.sizes.forEach((size, word) => (rates[word] = size - rowOf(this.spellings.rows, word).length + 1));
+  }
+
+  /** Draws negatives in proportion to the square root of `counts`. `keptCounts` are the counts after thinning. */
+  initializeNoise(counts: number[], keptCounts: number[], random: Random): void {
+    const [noise, biases] = [this.integers("noise"), this.floats("contextBiases")];
+    const rootTotal = counts.reduce((sum, count) => sum + Math.sqrt(count), 0);
+    const keptTotal = keptCounts.reduce((sum, count) => sum + count, 0);
+    let filled = 0;
+    counts.forEach((count, word) => {
+      const share = Math.sqrt(count) / rootTotal;
+      noise.fill(word, Math.round(filled * noise.length), Math.round((filled + share) * noise.length));
+      filled += share;
+      // The log odds that the word is a true context and not a negative, whatever the centre word. Without this bias
+      // all vectors must learn those odds together, along one direction, and that is where n-grams overshoot.
+      biases[word] = Math.log(keptCounts[word] / keptTotal / (this.shape.negatives * share));
+    });
+    random.shuffle(noise);
   }
 
   /** A copy of the composed vectors: [word, dimension]. */

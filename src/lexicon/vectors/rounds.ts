@@ -15,18 +15,6 @@ export function keepChances({ counts, sentences }: NumberedText): Float64Array {
   });
 }
 
-/** Fills `noise` with words in random order, each in proportion to the square root of its count. */
-export function drawNoise(noise: Int32Array, counts: number[], random: Random): void {
-  const total = counts.reduce((sum, count) => sum + Math.sqrt(count), 0);
-  let share = 0;
-  counts.forEach((count, word) => {
-    const start = Math.round(share * noise.length);
-    share += Math.sqrt(count) / total;
-    noise.fill(word, start, Math.round(share * noise.length));
-  });
-  random.shuffle(noise);
-}
-
 /** Deals the text into the model's round tables: sentences in random order, epoch after epoch. */
 export class Rounds {
   /** The tokens of the text gone through so far, thinned out or not. */

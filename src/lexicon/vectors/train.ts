@@ -10,8 +10,8 @@ import { advance, type Context, seedOf, threadsOf } from "../../system/context.j
 import { UserError } from "../../system/errors.js";
 import { Random } from "../../system/random.js";
 import { WorkerPool } from "../../system/workers.js";
-import { SkipgramModel } from "./model.js";
-import { drawNoise, keepChances, Rounds } from "./rounds.js";
+import { mostNegatives, noiseStarts, SkipgramModel } from "./model.js";
+import { keepChances, Rounds } from "./rounds.js";
 import type * as Worker from "./skipgram.worker.js";
 import { defaultMaxWords, type WordVectors } from "./vectors.js";
 import { longestSentence, type NumberedText, numberText, spellWords } from "./vocabulary.js";
@@ -33,16 +33,26 @@ export interface VectorOptions extends Context {
   maxTokens?: number;
 }
 
-const initialRate = Number(process.env.LR ?? 0.05);
+const initialRate = 0.03;
 /** Each lane scans the whole round for its own pairs, so further lanes would mostly add scanning. */
 const mostLanes = 8;
 /** Long rounds cost less; many rounds keep the n-grams fresh. */
-const [shortestRound, longestRound, fewestRounds] = [512, Number(process.env.R ?? 32_768), 200];
-const noiseChoices = 2 ** 21;
+const [shortestRound, longestRound, fewestRounds] = [512, 65_536, 120];
+
+function checkSettings({ dimensions, epochs, minCount, negatives, maxWords, maxTokens }: VectorOptions): void {
+  for (const [name, value] of Object.entries({ dimensions, epochs, minCount, negatives, maxWords, maxTokens })) {
+    if (value === undefined || (Number.isInteger(value) && value > 0)) continue;
+    throw new UserError(`The setting ${name} cannot be ${value}.`, { remedy: "Give a whole number above 0." });
+  }
+  if (negatives !== undefined && negatives > mostNegatives) {
+    throw new UserError(`${negatives} negatives are over the limit of ${mostNegatives}.`, { remedy: "Try 5 to 20." });
+  }
+}
 
 /** Vectors for the words of `lines`, in lower case. They are the same for the same seed and threads. */
 export async function trainVectors(lines: Lines, options: VectorOptions = {}): Promise<WordVectors> {
   const { minCount = 3, maxWords = defaultMaxWords } = options;
+  checkSettings(options);
   const text = await numberText(lines, { ...options, minCount, maxWords });
   if (text.words.length < 2) {
     throw new UserError(`Word vectors need more text: fewer than two words occur ${minCount} times or more.`, {
@@ -64,15 +74,14 @@ async function trainOnNumbers(text: NumberedText, options: VectorOptions): Promi
   const keptInAll = (keptInEpoch * totalTokens) / textTokens;
   const roundSize = Math.round(Math.max(shortestRound, Math.min(longestRound, keptInAll / fewestRounds)));
   const roundCapacity = roundSize + longestSentence;
-  const noiseLength = noiseChoices + roundCapacity * negatives;
-
-  const model = new SkipgramModel(spellWords(text.words), { dimensions, roundCapacity, noiseLength });
-  const perRound = keptCounts.map((count) => (count * roundSize) / keptInEpoch);
-  model.initialize(perRound, random);
-  drawNoise(model.integers("noise"), text.counts, random);
-  const rounds = new Rounds(text, model, random);
 
   const lanes = Math.min(threadsOf(options), mostLanes);
+  const model = new SkipgramModel(spellWords(text.words), { dimensions, roundCapacity, negatives, lanes });
+  const perRound = keptCounts.map((count) => (count * roundSize) / keptInEpoch);
+  model.initializeInputs(perRound, random);
+  model.initializeNoise(text.counts, keptCounts, random);
+  const rounds = new Rounds(text, model, random);
+
   const pool = new WorkerPool<typeof Worker>("lexicon/vectors/skipgram.worker.js", lanes, model.setup);
   const inEveryLane = (call: (lane: number) => Worker.KernelCall) =>
     Promise.all(Array.from({ length: lanes }, (_, lane) => pool.run("call", call(lane))));
@@ -81,7 +90,7 @@ async function trainOnNumbers(text: NumberedText, options: VectorOptions): Promi
       const done = rounds.tokensRead / totalTokens;
       advance(options, task, done);
       const { tokenCount, wordCount } = rounds.deal(roundSize, totalTokens);
-      const settings = [tokenCount, negatives, random.below(noiseChoices), initialRate * (1 - done)] as const;
+      const settings = [tokenCount, negatives, random.below(noiseStarts), initialRate * (1 - done)] as const;
       await inEveryLane((lane) => ["compose", lane, lanes, wordCount]);
       for (let turn = 0; turn < lanes; turn++) {
         await inEveryLane((lane) => ["train", lane, lanes, (lane + turn) % lanes, ...settings]);

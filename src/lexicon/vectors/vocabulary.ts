@@ -3,6 +3,7 @@ import type { Context } from "../../system/context.js";
 import { IntegerList, PairIndex, rowCount, type Rows, RowsBuilder } from "../../system/packed.js";
 import { type Casing, casingOfText } from "../../text/casing.js";
 import { splitWords } from "../../text/words.js";
+import { detach } from "./vectors.js";
 
 export interface NumberedText {
   /** In lower case, the most frequent first. */
@@ -27,7 +28,7 @@ export async function numberText(
   const builder = new RowsBuilder();
   function count(word: string): number {
     let number = numbers.get(word);
-    if (number === undefined) numbers.set(word, (number = numbers.size));
+    if (number === undefined) numbers.set(detach(word), (number = numbers.size));
     counts.add(number, 1);
     return number;
   }
