@@ -34,7 +34,10 @@ interface Draft extends Candidate, Search {
   shown: string[];
 }
 
+type Edit = Range & { text: string };
+
 const hasLetter = (text: string) => /\p{L}/u.test(text);
+const endsInWord = (text: string) => /[\p{LC}\d]$/u.test(text);
 const startsWithCapital = (text: string) => /^[^\p{L}\p{N}]*\p{Lu}/u.test(text);
 const isShouted = (text: string) => !/\p{Ll}/u.test(text) && /(?:\p{Lu}\P{Lu}*){4}/u.test(text);
 
@@ -59,9 +62,9 @@ function review(hypothesis: Hypothesis, source: string, casing: Casing): Candida
 function stretch({ pieces }: Sentence, shown: readonly string[], first: number, last: number): string {
   let text = pieces[first];
   for (let index = first; index < last; index++) {
-    // A hidden span may be all that parts two words.
-    const parts = shown[index] === "" && /[\p{LC}\d]$/u.test(text) && /^\p{LC}/u.test(pieces[index + 1]);
-    text += (parts ? " " : shown[index]) + pieces[index + 1];
+    // A stand-in must not run into the word before it, and a hidden span may be all that parts two words.
+    const parted = endsInWord(text) && (shown[index] !== "" || /^[\p{LC}\d]/u.test(pieces[index + 1]));
+    text += (parted ? " " : "") + shown[index] + pieces[index + 1];
   }
   return text;
 }
@@ -161,28 +164,22 @@ class SentenceTask {
     return sources.map((source) => ({ source, target: hasLetter(source) ? answers.shift()![0].text : "" }));
   }
 
+  /** Puts a value where the translation has its stand-in. */
+  private editFor(index: number, { start, end }: Range, output: string): Edit {
+    const { pieces, spans } = this.sentence;
+    const { text, isTerm } = spans[index];
+    if (isTerm) {
+      const opens = start === 0 && startsWithCapital(pieces[0]) && !/\p{Lu}/u.test(text);
+      return { start, end, text: opens ? this.languages.targetCasing.capitalize(text) : text };
+    }
+    const attached = endsInWord(pieces[index] || (pieces[index - 1] ?? "")) && output[start - 1] === " ";
+    return { start: attached ? start - 1 : start, end, text };
+  }
+
   private restore({ text, places, echoes }: Draft, absent: number[], guides: Guide[]): string {
     const { spans } = this.sentence;
-    const edits: (Range & { text: string })[] = echoes.map((echo) => ({ ...echo, text: "" }));
-    places.forEach((place, index) => {
-      if (!place) return;
-      const { isTerm, text: wanted } = spans[index];
-      const opens =
-        isTerm &&
-        place.start === 0 &&
-        startsWithCapital(
-          stretch(
-            this.sentence,
-            spans.map((span) => span.written ?? ""),
-            0,
-            1,
-          ),
-        );
-      edits.push({
-        ...place,
-        text: opens && !/\p{Lu}/u.test(wanted) ? this.languages.targetCasing.capitalize(wanted) : wanted,
-      });
-    });
+    const edits: Edit[] = echoes.map((echo) => ({ ...echo, text: "" }));
+    places.forEach((place, index) => place && edits.push(this.editFor(index, place, text)));
     const gaps = absent.length > 0 ? findGaps(text, guides, edits) : [];
     gaps.forEach((gap, order) => {
       if (gaps[order - 1]?.start === gap.start) return;

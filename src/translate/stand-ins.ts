@@ -58,7 +58,7 @@ export function standInsFor(spans: readonly Span[]): () => string {
 export interface Search {
   /** For each span, where it stands in the output, if it does. */
   places: (Range | undefined)[];
-  /** Second copies of a number or a stand-in. */
+  /** Second copies of a number or a stand-in, exact or not. */
   echoes: Range[];
   /** The values that were not found. */
   lost: number[];
@@ -86,11 +86,7 @@ export function search(output: string, spans: readonly Span[], shown: readonly s
   const missing = numeric.filter((index) => !places[index]);
   const spare = numbers.filter(isFree);
   if (spare.length === missing.length) missing.forEach((index, order) => (places[index] = spare[order]));
-  return {
-    places,
-    echoes: spare.filter(
-      (found) => isFree(found) && numeric.some((index) => digitsOf(shown[index]).includes(found.digits)),
-    ),
-    lost: values.filter((index) => !places[index]),
-  };
+  const resembles = (first: string, second: string) => first.includes(second) || second.includes(first);
+  const echoes = spare.filter(isFree).filter(({ digits }) => numeric.some((index) => resembles(digitsOf(shown[index]), digits)));
+  return { places, echoes, lost: values.filter((index) => !places[index]) };
 }
