@@ -83,7 +83,8 @@ function fillGap(sentence: Sentence, indices: number[], left: string, gap: strin
   });
   const before = left !== "" && (spaceBefore(first) || touches(spans[first], left));
   const after = (spaceAfter(last) && /[^\p{Po}\p{Pe}]/u.test(right)) || touches(spans[last], right);
-  return (before ? " " : "") + middle.join("") + (after || (gap !== "" && !before) ? " " : "");
+  const keepsGap = gap !== "" && !before && (pieces[last + 1] !== "" || last + 1 === spans.length);
+  return (before ? " " : "") + middle.join("") + (after || keepsGap ? " " : "");
 }
 
 class SentenceTask {
@@ -172,7 +173,7 @@ class SentenceTask {
       const opens = start === 0 && startsWithCapital(pieces[0]) && !/\p{Lu}/u.test(text);
       return { start, end, text: opens ? this.languages.targetCasing.capitalize(text) : text };
     }
-    const attached = endsInWord(pieces[index] || (pieces[index - 1] ?? "")) && output[start - 1] === " ";
+    const attached = endsInWord(pieces[index]) && output[start - 1] === " ";
     return { start: attached ? start - 1 : start, end, text };
   }
 

@@ -1,0 +1,133 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { readModelConfig, writeModelFolder } from "../../src/model/folder.js";
+import { Dispatcher, type Lane } from "../../src/translate/dispatcher.js";
+import { formatGlossary } from "../../src/translate/glossary-file.js";
+import { glossaryName, loadTranslator, type Translator } from "../../src/translate/translator.js";
+import type { Batch } from "../../src/translate/translator.worker.js";
+import { commandPath, kindred, scratch } from "../harness.js";
+import { wordByWord } from "./fakes.js";
+import { toySentences, trainToyModel } from "./model.js";
+
+let model: string;
+beforeAll(async () => void (model = await trainToyModel()));
+
+describe("the dispatcher", () => {
+  function setUp(threads: number) {
+    const state = { batches: [] as string[][], lanes: 0 };
+    const start = () => {
+      state.lanes++;
+      async function run(name: string, batch: Batch) {
+        if (name !== "translate") return undefined;
+        state.batches.push(batch.texts);
+        await sleep(1);
+        while (batch.texts.includes("endless") && batch.abandoned[0] === 0) await sleep(5);
+        if (batch.abandoned[0] === 1) throw new Error("abandoned");
+        return batch.texts.map((text) => ({ text }));
+      }
+      return { run, close: async () => {} } as Lane;
+    };
+    return { state, dispatcher: new Dispatcher(start(), async () => start(), threads) };
+  }
+
+  test("calls that wait together share a batch, unless their options differ", async () => {
+    const { state, dispatcher } = setUp(4);
+    const calls = [["a", 1], ["b", 1], ["c", 2], ["d", 1]] as const;
+    const results = await Promise.all(calls.map(([text, beam]) => dispatcher.translate([text], { beam })));
+    expect(results.map(([{ text }]) => text)).toEqual(["a", "b", "c", "d"]);
+    expect(state).toEqual({ batches: [["a"], ["b", "d"], ["c"]], lanes: 1 });
+  });
+
+  test("long input starts a lane for each thread", async () => {
+    const { state, dispatcher } = setUp(3);
+    const texts = toySentences(3000);
+    expect((await dispatcher.translate(texts, {})).map(({ text }) => text)).toEqual(texts);
+    expect(state.lanes).toBe(3);
+  });
+
+  test("an abort stops the work in hand and spares other callers", async () => {
+    const { dispatcher } = setUp(1);
+    const stopped = dispatcher.translate(["endless"], { signal: AbortSignal.timeout(20) });
+    const other = dispatcher.translate(["a"], {});
+    await expect(stopped).rejects.toMatchObject({ name: "TimeoutError" });
+    expect(await other).toEqual([{ text: "a" }]);
+  });
+});
+
+describe("a loaded translator", () => {
+  let translator: Translator;
+  beforeAll(async () => void (translator = await loadTranslator(model, { threads: 2 })));
+  afterAll(() => translator.close());
+
+  test("translates a text or a list, and refuses a beam past the limit", async () => {
+    expect((await translator.translate("O can ve un gato hoxe.")).text).toBe("The dog sees one cat today.");
+    const texts = toySentences(400, 2);
+    expect((await translator.translate(texts)).map(({ text }) => text)).toEqual(texts.map(wordByWord));
+    await expect(translator.translate("can", { beam: 1000 })).rejects.toThrow(/from 1 to 64/);
+  });
+
+  test("streams in order and reads only a little ahead", async () => {
+    let read = 0;
+    async function* endless() {
+      for (;;) yield [String(read++)];
+    }
+    let received = 0;
+    for await (const [{ text }] of translator.translateLines(endless())) {
+      expect(text).toBe(String(received++));
+      await sleep(2);
+      expect(read - received).toBeLessThan(16);
+      if (received === 50) break;
+    }
+  });
+});
+
+test("a model's own glossary applies, and the caller's wins over it", async () => {
+  const { files, ...description } = await readModelConfig(model);
+  const folder = scratch()("model");
+  await writeModelFolder(folder, description, {
+    ...Object.fromEntries(Object.keys(files).map((name) => [name, readFileSync(join(model, name))])),
+    [glossaryName]: formatGlossary([{ source: "can", target: "hound" }, { source: "gato", target: "feline" }]),
+  });
+  const translator = await loadTranslator(folder, { glossary: [{ source: "gato", target: "kitty" }] });
+  expect((await translator.translate("O can ve un gato hoxe.")).text).toBe("The hound sees one kitty today.");
+  await translator.close();
+  await expect(translator.translate("can")).rejects.toThrow(/closed/);
+});
+
+describe("kindred translate", () => {
+  test("gives one line for each line", () => {
+    const { stdout, status } = kindred(["translate", model], "\ufeffO can ve un gato hoxe.\r\n\n   \n  {name} 🙂");
+    expect([stdout, status]).toEqual(["The dog sees one cat today.\n\n\n  {name} 🙂\n", 0]);
+  });
+
+  test("answers each line as it arrives, and stops at Ctrl-C", async () => {
+    const child = spawn(process.execPath, [commandPath, "translate", model]);
+    for (const sentence of toySentences(2)) {
+      child.stdin.write(`${sentence}\n`);
+      expect(String(await once(child.stdout, "data"))).toBe(`${wordByWord(sentence)}\n`);
+    }
+    child.kill("SIGINT");
+    const [code] = await once(child, "exit");
+    if (process.platform !== "win32") expect(code).toBe(130);
+  });
+
+  test("writes JSON to a file, and will not replace one that the user has edited", () => {
+    const path = scratch({ "in.txt": "O can ve un gato hoxe.\n" });
+    const run = () => kindred(["translate", model, path("in.txt"), "--json", "--out", path("out.jsonl")]);
+    expect(run().status).toBe(0);
+    expect(JSON.parse(readFileSync(path("out.jsonl"), "utf8"))).toMatchObject({ text: "The dog sees one cat today.", flags: [] });
+    writeFileSync(path("out.jsonl"), "mine");
+    expect(run()).toMatchObject({ status: 2, stderr: expect.stringContaining("edited since") });
+    expect(readFileSync(path("out.jsonl"), "utf8")).toBe("mine");
+  });
+
+  test("names the line of bad bytes, and a missing model", () => {
+    const bad = kindred(["translate", model], Buffer.from("can\na\xc1b\n", "latin1"));
+    expect(bad).toMatchObject({ status: 2, stderr: expect.stringContaining("standard input:2") });
+    expect(kindred(["translate", scratch()()], "")).toMatchObject({ status: 2, stderr: expect.stringContaining("no model here") });
+  });
+});
