@@ -12,11 +12,11 @@ const scriptPatterns = scriptNames.map((name) => {
   return name === "Other" ? /[^\p{sc=Common}\p{sc=Inherited}]/u : new RegExp(`\\p{sc=${name}}`, "u");
 });
 
-export const separator = 1;
+const separator = 1;
 export const sentenceEnd = 2;
 export const digit = 3;
 /** A letter or a combining mark of no script in particular. A letter of script `n` has the kind `letter + 1 + n`. */
-export const letter = 4;
+const letter = 4;
 
 const kinds = new Uint8Array(0x110000);
 const folded = new Uint32Array(0x110000);
@@ -38,28 +38,21 @@ export const kindOf = (code: number): number => kinds[code] || learn(code);
 /** The character without its case. `kindOf` must have seen it. */
 export const fold = (code: number): number => folded[code];
 
-/** Adds the number of `text`'s letters in each script to `counts`, which is indexed as `scriptNames` is. */
-export function countScripts(text: string, counts: Uint32Array): Uint32Array {
-  for (let index = 0; index < text.length; index++) {
-    const code = text.codePointAt(index)!;
-    if (code > 0xffff) index++;
-    const kind = kindOf(code);
-    if (kind > letter) counts[kind - letter - 1]++;
-  }
-  return counts;
-}
+/** A letter's place in `scriptNames`. Below 0 for anything else, such as the second half of a surrogate pair. */
+export const scriptOf = (code: number): number => kindOf(code) - letter - 1;
 
 export const hasLetter = (text: string): boolean => /[\p{L}\p{M}\p{Co}]/u.test(text);
 
 // eslint-disable-next-line no-control-regex
 const controls = /[\x00-\x1f\x7f-\x9f\u2028\u2029]/;
-const untidy = new RegExp(`${controls.source}|\ufeff| {2}`);
-const spaces = new RegExp(`(?:${controls.source}| )+`, "g");
+// Nothing below U+0300 changes in NFC.
+const untidy = /[^\x20-\x7e\xa0-\u02ff]| {2}/;
+const spaces = new RegExp(`(?:${controls.source}| ){2,}|${controls.source}`, "g");
 
 export const hasControls = (text: string): boolean => controls.test(text);
 
 /** One line in NFC, with single spaces and no control characters. Joiners and no-break spaces are spelling, and stay. */
 export function tidy(text: string): string {
-  const spaced = untidy.test(text) ? text.replaceAll("\ufeff", "").replace(spaces, " ") : text;
-  return spaced.trim().normalize("NFC");
+  if (!untidy.test(text)) return text.trim();
+  return text.replaceAll("\ufeff", "").replace(spaces, " ").trim().normalize("NFC");
 }

@@ -1,12 +1,15 @@
 /** The cleaning rules. None knows any language: what is usual is learnt from the corpus itself. */
-import { countScripts, hasLetter, scriptNames } from "./characters.js";
+import { hasLetter, scriptNames, scriptOf } from "./characters.js";
 import { exactFingerprint, FingerprintSet, looseFingerprint } from "./fingerprint.js";
 import type { Entry } from "./ledger.js";
 import { AlignmentEvidence, findMisaligned } from "./misalignment.js";
 import type { CleaningSettings, Rule } from "./rules.js";
 
-/** The rules that need only a text and those before it. Takes the tidy sides of a pair, or one sentence. */
-export function firstRules({ skipBadBytes, maxLength, off }: CleaningSettings): (texts: string[]) => Rule | undefined {
+/** The rule, if any, that drops the tidy sides of a pair, or one sentence. */
+export type Judge = (texts: string[]) => Rule | undefined;
+
+/** The rules that need only a text and those before it. */
+export function firstRules({ skipBadBytes, maxLength, off }: CleaningSettings): Judge {
   const seen = new FingerprintSet();
   return (texts) => {
     if (texts.includes("")) return "blank";
@@ -28,7 +31,11 @@ export function scriptShares(texts: string[]): { script: string; share: number }
   const lines = scriptNames.map(() => 0);
   const counts = new Uint32Array(scriptNames.length);
   for (const text of texts) {
-    countScripts(text, counts.fill(0));
+    counts.fill(0);
+    for (let index = 0; index < text.length; index++) {
+ const script = scriptOf(text.codePointAt(index)!);
+ if (script >= 0) counts[script]++;
+}
     const most = counts.reduce((best, count, script) => (count > counts[best] ? script : best), 0);
     if (counts[most] > 0) lines[most]++;
   }
@@ -40,12 +47,17 @@ export function scriptShares(texts: string[]): { script: string; share: number }
 export function rareScriptTest(sample: string[]): (text: string) => boolean {
   const usual = scriptShares(sample).filter(({ share }, rank) => rank === 0 || share >= usualScriptShare);
   const scripts = usual.map(({ script }) => scriptNames.indexOf(script));
-  const counts = new Uint32Array(scriptNames.length);
+  const isUsual = scriptNames.map((_, script) => scripts.includes(script));
   return (text) => {
-    countScripts(text, counts.fill(0));
-    let own = 0;
-    for (const script of scripts) own += counts[script];
-    return own < text.length * fewestOwnLetters && own < counts.reduce((sum, count) => sum + count) * fewestOwnLetters;
+    let [own, all] = [0, 0];
+    // Nearly every line is cleared well before its end.
+    for (let index = 0; index < text.length && own < text.length * fewestOwnLetters; index++) {
+      const script = scriptOf(text.codePointAt(index)!);
+      if (script < 0) continue;
+      all++;
+      if (isUsual[script]) own++;
+    }
+    return own < all * fewestOwnLetters;
   };
 }
 

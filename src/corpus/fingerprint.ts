@@ -13,13 +13,14 @@ export const fingerprintLimit = 2 ** 53;
 
 /** The same only for the same texts. */
 export function exactFingerprint(texts: readonly string[]): number {
-  let [low, high] = [lowSeed, highSeed];
+  let low = lowSeed;
+  let high = highSeed;
   for (const text of texts) {
-    for (let index = 0; index <= text.length; index++) {
-      const code = index < text.length ? text.charCodeAt(index) : -1;
-      low = stepLow(low, code);
-      high = stepHigh(high, code);
+    for (let index = 0; index < text.length; index++) {
+      low = stepLow(low, text.charCodeAt(index));
+      high = stepHigh(high, text.charCodeAt(index));
     }
+    low = stepLow(low, -1);
   }
   return combine(low, high);
 }
@@ -44,14 +45,25 @@ const shortestSentence = 25;
 
 /** The loose fingerprints of the text itself and, if it has several, of each long stretch between full stops. */
 export function sentenceFingerprints(text: string): number[] {
-  const fingerprints = [looseFingerprint(text)];
+  const fingerprints: number[] = [];
+  // One loop for the text and its stops, since this runs on every line of every corpus.
+  let low = lowSeed;
+  let high = highSeed;
   let start = 0;
-  for (let index = 0; index < text.length - 1; index++) {
-    if (kindOf(text.charCodeAt(index)) !== sentenceEnd) continue;
-    if (index - start >= shortestSentence) fingerprints.push(looseFingerprint(text.slice(start, index)));
-    start = index + 1;
+  for (let index = 0; index < text.length; index++) {
+    const code = text.codePointAt(index)!;
+    if (code > 0xffff) index++;
+    const kind = kindOf(code);
+    if (kind >= digit) {
+      low = stepLow(low, fold(code));
+      high = stepHigh(high, fold(code));
+    } else if (kind === sentenceEnd && index < text.length - 1) {
+      if (index - start >= shortestSentence) fingerprints.push(looseFingerprint(text.slice(start, index)));
+      start = index + 1;
+    }
   }
   if (start > 0 && text.length - start > shortestSentence) fingerprints.push(looseFingerprint(text.slice(start)));
+  fingerprints.push(combine(low, high));
   return fingerprints;
 }
 
@@ -86,7 +98,7 @@ export class FingerprintSet {
 
   private slotOf(fingerprint: number): number {
     const mask = this.slots.length - 1;
-    let slot = (fingerprint / 2 ** 8) & mask;
+    let slot = fingerprint & mask;
     while (this.slots[slot] !== 0 && this.slots[slot] !== fingerprint) slot = (slot + 1) & mask;
     return slot;
   }

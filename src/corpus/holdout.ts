@@ -33,8 +33,8 @@ function firstGroups(candidates: Candidate[], size: number): Candidate[] {
 export class HoldOut {
   /** The pairs that must not be trained on. The test band stays here even where it exceeds the largest test set. */
   readonly reserved = new Set<number>();
-  private readonly testBand: Candidate[] = [];
-  private readonly devBand: Candidate[] = [];
+  private testBand: Candidate[] = [];
+  private devBand: Candidate[] = [];
   private readonly devSize: number;
 
   constructor(
@@ -46,15 +46,18 @@ export class HoldOut {
 
   offer(pair: string[], index: number): void {
     const group = looseFingerprint(pair[0], true) / fingerprintLimit;
-    if (this.wanted.test && group < testShare) {
-      this.reserved.add(index);
-      this.testBand.push({ group, index, pair: structuredClone(pair) });
-    } else if (this.devSize > 0 && 1 - group < (20 * largestDev) / this.total) {
-      this.devBand.push({ group: 1 - group, index, pair: structuredClone(pair) });
-    }
+    if (this.wanted.test && group < testShare) this.testBand.push({ group, index, pair });
+    else if (this.devSize > 0 && 1 - group < (20 * largestDev) / this.total) this.devBand.push({ group: 1 - group, index, pair });
+  }
+
+  /** Withdraws the offers that cleaning went on to drop. */
+  withdraw(isDropped: (index: number) => boolean): void {
+    this.testBand = this.testBand.filter(({ index }) => !isDropped(index));
+    this.devBand = this.devBand.filter(({ index }) => !isDropped(index));
   }
 
   test(): string[][] {
+    for (const { index } of this.testBand) this.reserved.add(index);
     return firstGroups(this.testBand, largestTest).map(({ pair }) => pair);
   }
 

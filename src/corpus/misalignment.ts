@@ -90,7 +90,12 @@ export class AlignmentEvidence {
     const number = ++this.pairNumber;
     const sides = pair.map((text, side) => {
       const seen = this.lastSeen[side];
-      return wordHashes(text, bits, prefix).filter((word) => seen[word] !== number && (seen[word] = number));
+      const distinct: number[] = [];
+      for (const word of wordHashes(text, bits, prefix)) {
+        if (seen[word] !== number) distinct.push(word);
+        seen[word] = number;
+      }
+      return distinct;
     });
     let words = 0;
     sides.forEach((hashes, side) => {

@@ -1,7 +1,7 @@
+import { type FileHandle, open } from "node:fs/promises";
+import { deserialize, serialize } from "node:v8";
 import { Random } from "../system/random.js";
-import { readBytes } from "./decode.js";
 import type { Entry, Origin } from "./ledger.js";
-import { LineWriter, readStreamLines } from "./lines.js";
 
 const sampleSize = 20_000;
 
@@ -12,51 +12,49 @@ const sampleSize = 20_000;
 export class Spool {
   readonly sample: string[][] = [];
   count = 0;
-  private readonly origins: Origin[] = [];
-  private readonly writer: LineWriter;
+  private readonly batches: { origin: Origin; bytes: number }[] = [];
   private readonly random = new Random("spool");
 
-  constructor(private readonly path: string) {
-    this.writer = new LineWriter(path);
+  private constructor(private readonly file: FileHandle) {}
+
+  static async create(path: string): Promise<Spool> {
+    return new Spool(await open(path, "wx+"));
   }
 
+  /** The entries share one origin, and have the same number of texts as all the others. */
   async add(entries: Entry[]): Promise<void> {
-    const lines: string[] = [];
-    for (const { origin, line, texts } of entries) {
-      if (origin !== this.origins.at(-1)) this.origins.push(origin);
-      lines.push(`${this.origins.length - 1}\t${line}`, ...texts);
+    if (entries.length === 0) return;
+    const fields: (string | number)[] = [];
+    for (const { line, texts } of entries) {
+      fields.push(line, ...texts);
       const place = this.count < sampleSize ? this.count : this.random.below(this.count + 1);
       // A copy, since a slice of a string keeps alive the whole block that it was cut from.
       if (place < sampleSize) this.sample[place] = structuredClone(texts);
       this.count++;
     }
-    await this.writer.write(lines);
+    const bytes = serialize(fields);
+    this.batches.push({ origin: entries[0].origin, bytes: bytes.length });
+    await this.file.appendFile(bytes);
   }
 
-  async close(): Promise<void> {
-    await this.writer.close();
-  }
-
-  discard(): Promise<void> {
-    return this.writer.discard();
-  }
-
-  /** The entries in their order, once the spool is closed. */
+  /** The entries in their order. */
   async *entries(): AsyncGenerator<Entry[]> {
-    const size = 1 + (this.sample[0]?.length ?? 0);
-    let rest: string[] = [];
-    for await (const batch of readStreamLines(readBytes(this.path), this.path, { exact: true })) {
-      const lines = rest.concat(batch);
+    const buffer = Buffer.allocUnsafe(this.batches.reduce((most, { bytes }) => Math.max(most, bytes), 0));
+    let position = 0;
+    for (const { origin, bytes } of this.batches) {
+      await this.file.read(buffer, 0, bytes, position);
+      position += bytes;
+      const fields = deserialize(buffer.subarray(0, bytes)) as (string | number)[];
+      const size = 1 + this.sample[0].length;
       const entries: Entry[] = [];
-      let start = 0;
-      for (; start + size <= lines.length; start += size) {
-        const place = lines[start];
-        const tab = place.indexOf("\t");
-        const texts = lines.slice(start + 1, start + size);
-        entries.push({ origin: this.origins[Number(place.slice(0, tab))], line: Number(place.slice(tab + 1)), texts });
+      for (let start = 0; start < fields.length; start += size) {
+        entries.push({ origin, line: fields[start] as number, texts: fields.slice(start + 1, start + size) as string[] });
       }
-      rest = lines.slice(start);
       yield entries;
     }
+  }
+
+  close(): Promise<void> {
+    return this.file.close();
   }
 }

@@ -2,7 +2,7 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { hasControls, tidy } from "../corpus/characters.js";
-import { firstRules } from "../corpus/clean.js";
+import { firstRules, type Judge } from "../corpus/clean.js";
 import type { ReadRequest, Unit } from "../corpus/formats/reader.js";
 import type { CorpusReport, Entry, Ledger, Origin } from "../corpus/ledger.js";
 import { readParagraphs } from "../corpus/monolingual.js";
@@ -65,8 +65,8 @@ export class Intake {
     };
   }
 
-  private newSpool(): Spool {
-    const spool = new Spool(join(this.spoolFolder, String(this.spools.length)));
+  private async newSpool(): Promise<Spool> {
+    const spool = await Spool.create(join(this.spoolFolder, String(this.spools.length)));
     this.spools.push(spool);
     return spool;
   }
@@ -139,7 +139,8 @@ export class Intake {
 
   /** One spool for each of `languagePairs`. */
   async training(): Promise<Spool[]> {
-    const sinks = languagePairs.map(() => ({ spool: this.newSpool(), judge: firstRules(this.project.cleaning) }));
+    const sinks: { spool: Spool; judge: Judge }[] = [];
+    while (sinks.length < languagePairs.length) sinks.push({ spool: await this.newSpool(), judge: firstRules(this.project.cleaning) });
     for (const corpus of this.project.train) {
       for await (const byPair of this.read(corpus, "train")) {
         for (const [pair, { spool, judge }] of sinks.entries()) {
@@ -147,7 +148,6 @@ export class Intake {
         }
       }
     }
-    for (const { spool } of sinks) await spool.close();
     return sinks.map(({ spool }) => spool);
   }
 
@@ -158,7 +158,7 @@ export class Intake {
       "monolingual",
     );
     report.languages = [language];
-    const [spool, judge] = [this.newSpool(), firstRules(this.project.cleaning)];
+    const [spool, judge] = [await this.newSpool(), firstRules(this.project.cleaning)];
     for (const [index, file] of files.entries()) {
       const origin = { report, file: names[index] };
       for await (const units of readParagraphs(file, this.request)) {
@@ -169,13 +169,12 @@ export class Intake {
         await spool.add(await this.ledger.sift(entries, ({ texts }) => judge(texts)));
       }
     }
-    await spool.close();
     if (spool.count === 0) throw nothingUsable(report, files[0], [language]);
     return spool;
   }
 
-  async discard(): Promise<void> {
-    for (const spool of this.spools) await spool.discard();
+  async close(): Promise<void> {
+    for (const spool of this.spools) await spool.close();
   }
 }
 

@@ -1,7 +1,7 @@
 /** From a project's files, in any format, to clean line-aligned text with no dev or test sentence in it. */
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { judgePairs, rareScriptTest } from "../corpus/clean.js";
+import { type Judge, judgePairs, rareScriptTest } from "../corpus/clean.js";
 import { exactFingerprint, FingerprintSet } from "../corpus/fingerprint.js";
 import { HoldOut } from "../corpus/holdout.js";
 import { LeakFilter } from "../corpus/leaks.js";
@@ -54,7 +54,7 @@ class Preparation {
   }
 
   /** The texts that break no rule and hold no dev or test sentence. */
-  private async *survivors(spool: Spool, judge: (texts: string[]) => Rule | undefined): AsyncGenerator<string[][]> {
+  private async *survivors(spool: Spool, judge: Judge): AsyncGenerator<string[][]> {
     const leak = (texts: string[]) => (texts.some((text) => this.leaks.has(text)) ? "leak" : undefined);
     for await (const entries of this.pass(spool)) {
       const kept = await this.ledger.sift(entries, ({ texts }) => judge(texts) ?? leak(texts));
@@ -76,20 +76,25 @@ class Preparation {
     return codes.map((code) => (code === low ? "low" : code === pivot ? "pivot" : "related"));
   }
 
-  judge(spool: Spool, pair: number): Promise<Verdicts> {
+  private judge(entries: AsyncIterable<Entry[]>, { sample }: Spool, pair: number): Promise<Verdicts> {
     const { cleaning } = this.project;
     // Between two close languages, a sentence may rightly stay as it is.
     const off: readonly Rule[] = this.rolesOf(pair).includes("pivot") ? cleaning.off : [...cleaning.off, "copy"];
-    return judgePairs(this.pass(spool), spool.sample, { ...cleaning, off });
+    return judgePairs(entries, sample, { ...cleaning, off });
   }
 
-  /** Takes the sets that are `wanted` from the pairs that passed cleaning, and marks those pairs in `verdicts`. */
-  async holdOut(spool: Spool, verdicts: Verdicts, wanted: { dev: boolean; test: boolean }) {
+  /** Writes the pairs of the source and the target, less the sets that are `wanted`, which it returns. */
+  async writeMain(spool: Spool, wanted: { dev: boolean; test: boolean }) {
     const holdOut = new HoldOut(spool.count, wanted);
-    let index = -1;
-    for await (const entries of this.pass(spool)) {
-      for (const { texts } of entries) if (!verdicts[++index]) holdOut.offer(texts, index);
+    async function* offered(batches: AsyncIterable<Entry[]>) {
+      let index = 0;
+      for await (const entries of batches) {
+        for (const { texts } of entries) holdOut.offer(texts, index++);
+        yield entries;
+      }
     }
+    const verdicts = await this.judge(offered(this.pass(spool)), spool, 0);
+    holdOut.withdraw((index) => verdicts[index] !== undefined);
     const test = holdOut.test();
     this.protect(test);
     const dev = holdOut.dev((pair) => pair.some((text) => this.leaks.has(text)));
@@ -100,7 +105,13 @@ class Preparation {
         `Only ${test.length} pairs could be held out for testing. For scores to trust, name a test set.`,
       );
     }
-    return { dev, test };
+    return { dev, test, training: await this.writeTraining(spool, 0, verdicts) };
+  }
+
+  async writeRelated(spool: Spool, pair: number): Promise<Written | undefined> {
+    if (spool.count === 0) return undefined;
+    const written = await this.writeTraining(spool, pair, await this.judge(this.pass(spool), spool, pair));
+    return written.count > 0 ? written : undefined;
   }
 
   async writePairs(use: string, pair: number, rows: AsyncIterable<string[][]>): Promise<Written> {
@@ -110,7 +121,7 @@ class Preparation {
     return { ...Object.fromEntries(this.rolesOf(pair).map((role, side) => [role, paths[side]])), count } as Written;
   }
 
-  async writeTraining(spool: Spool, pair: number, verdicts: Verdicts): Promise<Written> {
+  private async writeTraining(spool: Spool, pair: number, verdicts: Verdicts): Promise<Written> {
     let index = 0;
     return this.writePairs(
       "train",
@@ -196,7 +207,7 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
     spools.map(({ count }) => count),
   );
   const wanted = { dev: rowsOf(given.dev, 0).length === 0, test: rowsOf(given.test, 0).length === 0 };
-  const passes = [...spools, ...spools, ...texts.values(), ...(wanted.dev || wanted.test ? [spools[0]] : [])];
+  const passes = [...spools, ...spools, ...texts.values()];
   const work = new Preparation(
     project,
     languages,
@@ -207,9 +218,7 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
   );
 
   for (const pair of languagePairs.keys()) work.protect(rowsOf([...given.dev, ...given.test], pair));
-  const verdicts = await work.judge(spools[0], 0);
-  const held = wanted.dev || wanted.test ? await work.holdOut(spools[0], verdicts, wanted) : { dev: [], test: [] };
-  const lowPivot = await work.writeTraining(spools[0], 0, verdicts);
+  const { training: lowPivot, ...held } = await work.writeMain(spools[0], wanted);
   if (lowPivot.count === 0) {
     throw noTraining(
       project,
@@ -218,12 +227,7 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
     );
   }
   const [withLow, withPivot] = languages.low === source ? [1, 2] : [2, 1];
-  async function writeRelated(pair: number): Promise<Written | undefined> {
-    if (spools[pair].count === 0) return undefined;
-    const written = await work.writeTraining(spools[pair], pair, await work.judge(spools[pair], pair));
-    return written.count > 0 ? written : undefined;
-  }
-  const parallel = { lowPivot, relatedPivot: await writeRelated(withPivot), relatedLow: await writeRelated(withLow) };
+  const parallel = { lowPivot, relatedPivot: await work.writeRelated(spools[withPivot], withPivot), relatedLow: await work.writeRelated(spools[withLow], withLow) };
 
   const written = Object.values(parallel).filter((files) => files !== undefined);
   const writeText = (role: Role) => work.writeMonolingual(role, texts.get(languages[role]), written);
@@ -280,10 +284,10 @@ export async function prepareData(project: Project, folder: string, context: Con
     for (const warning of data.report.warnings) warn(context, warning);
     return data;
   } catch (error) {
-    await intake?.discard();
     await ledger.discard();
     throw explainFileError(error);
   } finally {
+    await intake?.close();
     await rm(spoolFolder, { recursive: true, force: true });
   }
 }
