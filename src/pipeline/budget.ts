@@ -53,10 +53,16 @@ export function lexiconLines(budget: Budget): number {
   return Math.min(mostLexiconLines, Math.ceil(lines));
 }
 
+const sentencesSeen = (budget: Budget) => (coreSeconds(budget) * trainedTokensPerSecond) / tokensPerSentence;
+
 /** No more than a quarter of the sentences that training has time to see. */
 export function backTranslatedLines(budget: Budget): number {
-  const seen = (coreSeconds(budget) * trainedTokensPerSecond) / tokensPerSentence;
-  return Math.min(mostBackTranslatedLines, Math.ceil(seen / 4));
+  return Math.min(mostBackTranslatedLines, Math.ceil(sentencesSeen(budget) / 4));
+}
+
+/** As many as training has time to see twice: as they are, and converted. Without a clock, all of them. */
+export function relatedPairCount(budget: Budget): number {
+  return budget.steps === undefined ? Math.ceil(sentencesSeen(budget) / 2) : Infinity;
 }
 
 export function modelSize(_budget: Budget, chosen: Partial<ModelSize> = {}): Partial<ModelSize> {

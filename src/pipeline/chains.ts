@@ -2,13 +2,14 @@
 import type { Augmentation, Converter, ModelConverter, Role } from "../augment/recipes.js";
 import { languageName } from "../report/format.js";
 import { seedOf } from "../system/context.js";
-import { backTranslatedLines, lexiconLines } from "./budget.js";
+import { backTranslatedLines, lexiconLines, relatedPairCount } from "./budget.js";
 import type { Output } from "./graph/step.js";
 import { type Draft, prepared } from "./draft.js";
 import type { LexiconMethod } from "./lexicon.js";
+import type { PreparedPairs } from "./prepared.js";
 import { Unbuildable } from "./rows.js";
 import type { TrainSettings } from "./steps/learn.js";
-import { lexiconName, modelName, sideNames, textName } from "./steps/names.js";
+import { lexiconName, modelName, partnerName, sideNames, textName } from "./steps/names.js";
 
 /** Line-aligned text in the pivot language and in one of the two that are near each other. */
 export interface Bitext {
@@ -35,6 +36,15 @@ interface Text {
   lines: number;
 }
 
+type Pairs<Roles extends Role> = Record<Roles, Output> & { count: number };
+
+function filesOf<Roles extends Role>(pairs?: PreparedPairs<Roles>): Pairs<Roles> | undefined {
+  if (!pairs) return undefined;
+  const { count, ...names } = pairs;
+  const files = Object.entries<string>(names).map(([role, name]) => [role, prepared(name)]);
+  return { ...Object.fromEntries(files), count } as Pairs<Roles>;
+}
+
 export class Chains {
   constructor(private readonly draft: Draft) {}
 
@@ -50,14 +60,29 @@ export class Chains {
     });
   }
 
+  /** If the related language has more pairs than there is time to learn from, those nearest the user's own. */
+  private relatedPairs(): Pairs<"related" | "pivot"> | undefined {
+    const { lowPivot, relatedPivot: all } = this.draft.data.parallel;
+    const count = relatedPairCount(this.draft.budget);
+    if (!all || all.count <= count) return filesOf(all);
+    const step = this.draft.add("select", `Choosing as many ${this.nameOf("related")} pairs as there is time for`, {
+      text: prepared(all.pivot),
+      partner: prepared(all.related),
+      near: prepared(lowPivot.pivot),
+      total: all.count,
+      count,
+    });
+    return { pivot: { step, name: textName }, related: { step, name: partnerName }, count };
+  }
+
   private pairs(from: Role, to: Role): { source: Output; target: Output; lines: number } {
-    const { lowPivot, relatedPivot, relatedLow } = this.draft.data.parallel;
-    const corpora: (Partial<Record<Role, string>> & { count: number })[] = [lowPivot, relatedPivot, relatedLow].filter(
-      (corpus) => corpus !== undefined,
-    );
-    const found = corpora.find((corpus) => corpus[from] && corpus[to] && corpus.count > 0);
-    if (!found) throw this.lacking(`pairs of ${this.nameOf(from)} and ${this.nameOf(to)}`, "train");
-    return { source: prepared(found[from]!), target: prepared(found[to]!), lines: found.count };
+    const { lowPivot, relatedLow } = this.draft.data.parallel;
+    const lacks = (role: Role) => from !== role && to !== role;
+    const found: Partial<Pairs<Role>> | undefined = lacks("low")
+      ? this.relatedPairs()
+      : filesOf(lacks("related") ? lowPivot : relatedLow);
+    if (!found?.count) throw this.lacking(`pairs of ${this.nameOf(from)} and ${this.nameOf(to)}`, "train");
+    return { source: found[from]!, target: found[to]!, lines: found.count };
   }
 
   real(nearLanguage: "low" | "related"): Bitext {
@@ -86,22 +111,15 @@ export class Chains {
       data.monolingual[language]?.fromParallel === false
         ? this.monolingual(language, lexiconLines(budget)).file
         : undefined;
-    const files = <First extends Role, Second extends Role>(
-      first: First,
-      second: Second,
-      pairs?: Record<First | Second, string>,
-    ) =>
-      pairs &&
-      ({ [first]: prepared(pairs[first]), [second]: prepared(pairs[second]) } as Record<First | Second, Output>);
     const step = this.draft.add("lexicon", `Inducing the ${method} dictionary`, {
       method,
       languages: { related, low, pivot },
       turkic: data.turkic,
       monolingual: { related: text("related"), low: text("low") },
       parallel: {
-        lowPivot: files("low", "pivot", data.parallel.lowPivot),
-        relatedPivot: files("related", "pivot", data.parallel.relatedPivot),
-        relatedLow: method === "default" ? files("related", "low", data.parallel.relatedLow) : undefined,
+        lowPivot: filesOf(data.parallel.lowPivot),
+        relatedPivot: this.relatedPairs(),
+        relatedLow: method === "default" ? filesOf(data.parallel.relatedLow) : undefined,
       },
       vectors: { related: inputs.vectors?.[related], low: inputs.vectors?.[low] },
       given: inputs.lexicon,

@@ -110,9 +110,9 @@ export async function gatherResults(
   const { draft, executor, folder } = workspace;
   const { data, context } = draft;
   const { source, target, related, low } = data.languages;
-  const { lowPivot, relatedPivot } = data.parallel;
-  const paths = (...names: (string | undefined)[]) =>
-    names.flatMap((name) => (name ? executor.locate(prepared(name)).path : []));
+  const real = systems.flatMap(({ corpora }) => corpora.filter(({ synthetic }) => !synthetic));
+  const [own, kin] = ["low", "related"].map((role) => real.find(({ nearLanguage }) => nearLanguage === role));
+  const paths = (...files: (Output | undefined)[]) => files.flatMap((file) => (file ? executor.locate(file).path : []));
   const [test] = data.tests;
 
   const evaluation = await evaluate({
@@ -122,10 +122,10 @@ export async function gatherResults(
     candidates: await Promise.all(systems.map((system) => candidateOf(workspace, system))),
     lowSide: low === source ? "source" : "target",
     real: {
-      low: paths(lowPivot.low),
-      related: paths(relatedPivot?.related),
-      target: low === source ? paths(lowPivot.pivot, relatedPivot?.pivot) : paths(lowPivot.low),
-      monolingual: paths(data.monolingual.low.file),
+      low: paths(own?.near),
+      related: paths(kin?.near),
+      target: paths(own?.target, low === source ? kin?.target : undefined),
+      monolingual: paths(prepared(data.monolingual.low.file)),
     },
   });
   const seeds = systems[0].runs.map((_, index) => seedOf(context) + index);
@@ -135,7 +135,7 @@ export async function gatherResults(
     ...evaluation,
     otherTests: await scoreOtherTests(workspace, systems),
     skipped,
-    realPairs: lowPivot.count,
+    realPairs: data.parallel.lowPivot.count,
     unconvertedPivotBleu: await pivotBleuOf(workspace, data.relatedLowTest && prepared(data.relatedLowTest.related)),
     lexicons: await sampleLexicons(workspace),
     warnings: data.report.warnings,

@@ -1,6 +1,6 @@
 /** The folder of a run, and what `run`, `experiment` and `augment` all do first. */
 import { join } from "node:path";
-import type { Context } from "../system/context.js";
+import { type Context, note } from "../system/context.js";
 import { UserError } from "../system/errors.js";
 import type { ModelSize } from "../train/settings.js";
 import { readGlossary } from "../translate/glossary-file.js";
@@ -84,6 +84,8 @@ export async function withWorkspace<Result>(
       ({ path, sha256 }) => ({ path: pathInProject(project, path), sha256 }),
     );
     return work({ folder, scratch: own("scratch"), draft, executor, outputs, inputs });
+  }).finally(() => {
+    if (signal?.aborted) note(context, "Run the same command again to resume.");
   });
 }
 

@@ -8,6 +8,7 @@ import { type Context, warn } from "../../system/context.js";
 import { hashFile } from "./step.js";
 
 const recordName = "step.json";
+const scratchOf = (folder: string) => `${folder}.unfinished`;
 
 export interface StepRecord<Result = unknown> {
   title: string;
@@ -45,7 +46,11 @@ export async function findFinished(folder: string, context: Context): Promise<St
   if (!existsSync(folder)) return undefined;
   const record = await readRecord<StepRecord>(join(folder, recordName));
   const found = await hashFolder(folder, context.signal);
-  if (record?.files && Object.entries(record.files).every(([name, sha256]) => found[name] === sha256)) return record;
+  if (record?.files && Object.entries(record.files).every(([name, sha256]) => found[name] === sha256)) {
+    // A kill just after the commit leaves this behind.
+    await rm(scratchOf(folder), { recursive: true, force: true });
+    return record;
+  }
 
   // Damage and a deliberate edit look alike, so the folder is kept.
   const aside = `${folder}.changed-${randomUUID().slice(0, 8)}`;
@@ -56,7 +61,7 @@ export async function findFinished(folder: string, context: Context): Promise<St
 
 /** The folders in which the step that will become `folder` does its work. */
 export async function beginStep(folder: string): Promise<{ scratch: string; out: string }> {
-  const scratch = `${folder}.unfinished`;
+  const scratch = scratchOf(folder);
   const out = join(scratch, "out");
   await rm(out, { recursive: true, force: true });
   await mkdir(out, { recursive: true });

@@ -3,7 +3,7 @@
  * clearing away a dead process's file can never race with a live one.
  */
 import { randomUUID } from "node:crypto";
-import { mkdir, readdir, rm, stat, utimes, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { hostname, uptime } from "node:os";
 import { join } from "node:path";
 import { explainFileError, UserError } from "../../system/errors.js";
@@ -13,7 +13,6 @@ const heartbeatMilliseconds = 5000;
 /** A process on another machine cannot be asked, so it counts as dead after this much silence. */
 const silenceMilliseconds = 30_000;
 const host = String(hash(hostname()));
-const heldHere = new Set<string>();
 
 function isRunning(processId: number): boolean {
   try {
@@ -23,27 +22,35 @@ function isRunning(processId: number): boolean {
   }
 }
 
+/**
+ * When a process started, where the system says so. In a container a killed process may linger unreaped, and numbers
+ * are soon used again, so that a number alone would keep a dead lock alive.
+ */
+async function startOf(processId: number): Promise<string> {
+  const status = await readFile(`/proc/${processId}/stat`, "utf8").catch(() => undefined);
+  const fields = status?.slice(status.lastIndexOf(")") + 2).split(" ");
+  return !fields ? "0" : fields[0] === "Z" ? "ended" : fields[19];
+}
+
 async function isHeld(folder: string, name: string): Promise<boolean> {
-  const [owner, processId] = name.split("-");
+  const [owner, processId, start] = name.split("-");
   const touched = (await stat(join(folder, name)).catch(() => undefined))?.mtimeMs ?? 0;
   if (owner !== host) return Date.now() - touched < silenceMilliseconds;
-  // After a restart, of the machine or of a container, the old number may belong to another process or to this one.
-  if (Number(processId) === process.pid) return heldHere.has(name);
-  return touched > Date.now() - uptime() * 1000 && isRunning(Number(processId));
+  const sinceBoot = touched > Date.now() - uptime() * 1000;
+  return sinceBoot && isRunning(Number(processId)) && [start, "0"].includes(await startOf(Number(processId)));
 }
 
 /** Does `work` while holding the lock that lives in `folder`. */
 export async function withLock<Result>(folder: string, work: () => Promise<Result>): Promise<Result> {
-  const name = `${host}-${process.pid}-${randomUUID().slice(0, 8)}.lock`;
+  const name = `${host}-${process.pid}-${await startOf(process.pid)}-${randomUUID().slice(0, 8)}.lock`;
   const path = join(folder, name);
   const touch = () => void utimes(path, new Date(), new Date()).catch(() => {});
   const heartbeat = setInterval(touch, heartbeatMilliseconds);
-  heldHere.add(name);
   try {
     await mkdir(folder, { recursive: true });
     await writeFile(path, "");
     for (const other of await readdir(folder)) {
-      if (other === name || !/^\d+-\d+-\w+\.lock$/.test(other)) continue;
+      if (other === name || !/^(\d+-){3}\w+\.lock$/.test(other)) continue;
       if (await isHeld(folder, other)) {
         throw new UserError(`Another run (process ${other.split("-")[1]}) is using this folder.`, {
           file: join(folder, other),
@@ -57,7 +64,6 @@ export async function withLock<Result>(folder: string, work: () => Promise<Resul
     throw explainFileError(error);
   } finally {
     clearInterval(heartbeat);
-    heldHere.delete(name);
     await rm(path, { force: true }).catch(() => {});
   }
 }

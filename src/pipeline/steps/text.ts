@@ -1,14 +1,14 @@
 /** The steps that read, choose and join text. */
 import { join, sep } from "node:path";
 import { LeakFilter } from "../../corpus/leaks.js";
-import { type Lines, readLines, writeLines } from "../../corpus/lines.js";
+import { readLines } from "../../corpus/lines.js";
 import { readAligned, writeAligned } from "../../corpus/parallel.js";
 import { selectNearest } from "../../corpus/select.js";
 import type { Input, Output, StepContext, WithPaths } from "../graph/step.js";
 import { prepareData } from "../prepare.js";
 import type { PreparedData } from "../prepared.js";
 import type { Project } from "../project.js";
-import { sideNames, textName } from "./names.js";
+import { partnerName, sideNames, textName } from "./names.js";
 
 export interface PrepareSettings {
   project: Project;
@@ -28,6 +28,8 @@ export async function prepare({ project }: WithPaths<PrepareSettings>, context: 
 
 export interface SelectSettings {
   text: Output;
+  /** The translations of `text`, which are kept with their lines. */
+  partner?: Output;
   /** How many lines `text` has, and how many to keep. */
   total: number;
   count: number;
@@ -35,18 +37,24 @@ export interface SelectSettings {
   near?: Output;
 }
 
-export async function select({ text, total, count, near }: WithPaths<SelectSettings>, context: StepContext) {
-  async function* evenly(): Lines {
+export async function select(settings: WithPaths<SelectSettings>, { out, signal }: StepContext): Promise<void> {
+  const { text, partner, total, count, near } = settings;
+  const items = readAligned(partner ? [text, partner] : [text]);
+  async function* evenly() {
     let line = 0;
-    for await (const batch of readLines(text)) {
-      context.signal?.throwIfAborted();
+    for await (const batch of items) {
+      signal?.throwIfAborted();
       yield batch.filter(() => (line++ * count) % total < count);
     }
   }
   const chosen = near
-    ? selectNearest({ ...context, items: readLines(text), textOf: (line) => line, near: readLines(near), count })
+    ? selectNearest({ items, textOf: ([line]) => line, near: readLines(near), count, signal })
     : evenly();
-  await writeLines(join(context.out, textName), chosen);
+  const names = partner ? [textName, partnerName] : [textName];
+  await writeAligned(
+    names.map((name) => join(out, name)),
+    chosen,
+  );
 }
 
 export interface CollectSettings {
