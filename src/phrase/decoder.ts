@@ -1,0 +1,75 @@
+import { Casing } from "../text/casing.js";
+import { featureNames, weightVector } from "./features.js";
+import type { PhraseModel } from "./model.js";
+import { OptionTable, type Spans } from "./options.js";
+import { bestPaths, featuresOf, type Step } from "./paths.js";
+import { Search } from "./search.js";
+import { detokenize, tokenize } from "./tokens.js";
+import { TranslationMode } from "./translation-mode.js";
+
+/** What differs between translating and converting a related language. */
+export interface Mode {
+  readonly distortionLimit: number;
+  /** Every single token must get an option. */
+  spansOf(tokens: readonly string[]): Spans;
+  /** The translation's tokens in their final case. */
+  write(source: readonly string[], steps: readonly Step[]): string[];
+}
+
+export interface Decoded {
+  text: string;
+  features: Float32Array;
+}
+
+export const defaultBeam = 24;
+/** A longer sentence is searched in pieces, which keeps time and memory linear. */
+const longestPiece = 200;
+/** Many paths spell the same words, so this many are read for each translation that is wanted. */
+const pathsPerTranslation = 5;
+
+export class Decoder {
+  private readonly table: OptionTable;
+  private readonly mode: Mode;
+  private readonly weights: number[];
+
+  constructor(model: PhraseModel) {
+    this.weights = weightVector(model.weights);
+    this.table = new OptionTable(model, this.weights);
+    this.mode = new TranslationMode(this.table, new Casing(model.turkic.source), new Casing(model.turkic.target));
+  }
+
+  /** Up to `count` different translations, best first. */
+  decode(sentence: string, count = 1, beam = defaultBeam): Decoded[] {
+    const tokens = tokenize(sentence);
+    const first = this.decodePiece(tokens.slice(0, longestPiece), count, beam);
+    for (let start = longestPiece; start < tokens.length; start += longestPiece) {
+      const [next] = this.decodePiece(tokens.slice(start, start + longestPiece), 1, beam);
+      for (const { written, features } of first) {
+        written.push(...next.written);
+        featureNames.forEach((_, index) => (features[index] += next.features[index]));
+      }
+    }
+    return first.map(({ written, features }) => ({ text: detokenize(written), features }));
+  }
+
+  private decodePiece(tokens: string[], count: number, beam: number) {
+    const { table, mode, weights } = this;
+    const search = new Search(mode.spansOf(tokens), table.languageModel, {
+      weights,
+      beam,
+      distortionLimit: mode.distortionLimit,
+    });
+    const found = new Map<string, { written: string[]; features: Float32Array }>();
+    for (const steps of bestPaths(search.run(), count === 1 ? 1 : count * pathsPerTranslation)) {
+      let key = "";
+      for (const { option } of steps) for (const token of option.tokens) key += ` ${token}`;
+      if (found.has(key)) continue;
+      found.set(key, {
+        written: mode.write(tokens, steps),
+        features: featuresOf(steps, tokens.length, table.languageModel),
+      });
+      if (found.size === count) break;
+    }
+    return [...found.values()];
+  }
+}

@@ -1,0 +1,69 @@
+import { setImmediate } from "node:timers/promises";
+import type { Engine, Hypothesis, SearchOptions } from "../model/engine.js";
+import type { ModelConfig } from "../model/folder.js";
+import { UserError } from "../system/errors.js";
+import { Casing } from "../text/casing.js";
+import { type Decoded, Decoder } from "./decoder.js";
+import { feature } from "./features.js";
+import { type PhraseModel, readPhraseModel } from "./model.js";
+import { sentenceEnd } from "./vocabulary.js";
+
+const millisecondsBetweenPauses = 50;
+/** The probability that confidence gives to a word that was copied or guessed. */
+const guessProbability = 0.01;
+
+/** The geometric mean, over the words written, of their probabilities given the source words. */
+function confidenceOf({ features }: Decoded): number {
+  const guesses =
+    features[feature.copied] - features[feature.copiedName] + features[feature.variant] + features[feature.cognate];
+  const logProbability =
+    features[feature.lexicalTargetGivenSource] + features[feature.lexiconScore] + guesses * Math.log(guessProbability);
+  return Math.min(1, Math.exp(logProbability / Math.max(1, features[feature.words])));
+}
+
+class PhraseEngine implements Engine {
+  private readonly decoder: Decoder;
+  private characters?: Set<string>;
+
+  constructor(private readonly model: PhraseModel) {
+    this.decoder = new Decoder(model);
+  }
+
+  async translate(
+    sentences: readonly string[],
+    { beam, alternatives, sampling, signal }: SearchOptions = {},
+  ): Promise<Hypothesis[][]> {
+    if (sampling) {
+      throw new UserError("A phrase-based model cannot sample.", {
+        remedy: "Translate without sampling, or use a neural model.",
+      });
+    }
+    const results: Hypothesis[][] = [];
+    let paused = performance.now();
+    for (const sentence of sentences) {
+      signal?.throwIfAborted();
+      const found = this.decoder.decode(sentence, alternatives, beam);
+      results.push(
+        found.map((decoded) => ({ text: decoded.text, confidence: confidenceOf(decoded), unfinished: false })),
+      );
+      if (performance.now() - paused < millisecondsBetweenPauses) continue;
+      await setImmediate();
+      paused = performance.now();
+    }
+    return results;
+  }
+
+  knows(character: string): boolean {
+    const { sourceWords, turkic } = this.model;
+    this.characters ??= new Set(` ${sourceWords.slice(sentenceEnd + 1).join("")}`);
+    return this.characters.has(new Casing(turkic.source).lower(character));
+  }
+
+  close(): Promise<void> {
+    return Promise.resolve();
+  }
+}
+
+export async function loadPhraseEngine(folder: string, config: ModelConfig): Promise<Engine> {
+  return new PhraseEngine(await readPhraseModel(folder, config));
+}

@@ -1,0 +1,61 @@
+/** The log-linear model: a translation's score is the sum of these features, each times its weight. */
+
+/** The weights before tuning. The first twelve features are stored with each phrase pair, in this order. */
+export const translationWeights = {
+  /** Log probabilities of the pair, by discounted counts and word by word. */
+  targetGivenSource: 0.8,
+  sourceGivenTarget: 0.7,
+  lexicalTargetGivenSource: 0.5,
+  lexicalSourceGivenTarget: 0.6,
+  /** One over the number of times that the pair was seen. */
+  rarity: -0.7,
+  /** 1 if the pair is not in the first corpus. */
+  borrowed: -0.3,
+  /** Log probabilities of how the phrase lies to the one before it, and then of how the next lies to it. */
+  monotoneBefore: 1,
+  swappedBefore: 0.2,
+  apartBefore: 0.7,
+  monotoneAfter: 1,
+  swappedAfter: 0.5,
+  apartAfter: 0.3,
+  languageModel: 1.1,
+  /** Source words jumped over. */
+  distortion: -0.45,
+  phrases: 0,
+  words: 3.2,
+  /** Target words that the language model has never seen. */
+  unseenWords: 1.5,
+  /** Counts of the ways to treat a word that the table lacks, and how far the spellings involved are apart. */
+  copied: -3,
+  copiedName: 0,
+  variant: 0,
+  cognate: -2.5,
+  spellingDistance: -7,
+  /** In a converter: the log of the lexicon's score, and the counts of its uses and of words left as they were. */
+  lexiconScore: 0,
+  lexiconUses: 0,
+  unchanged: 0,
+};
+
+export type Weights = typeof translationWeights;
+export type FeatureName = keyof Weights;
+
+export const featureNames = Object.keys(translationWeights) as FeatureName[];
+
+/** Each feature's place in a vector of features or weights. */
+export const feature = Object.fromEntries(featureNames.map((name, index) => [name, index])) as Weights;
+
+export const storedFeatures = feature.apartAfter + 1;
+
+export const weightVector = (weights: Weights): number[] => featureNames.map((name) => weights[name]);
+
+export const namedWeights = (vector: ArrayLike<number>): Weights =>
+  Object.fromEntries(featureNames.map((name, index) => [name, vector[index]])) as Weights;
+
+/** How two phrases that are neighbours in the target lie in the source. Add one to `monotoneBefore` or `monotoneAfter`. */
+export const [monotone, swapped, apart] = [0, 1, 2];
+
+export function orientationOf(previousStart: number, previousEnd: number, start: number, end: number): number {
+  if (start === previousEnd) return monotone;
+  return end === previousStart ? swapped : apart;
+}
