@@ -3,39 +3,43 @@
 /** Fitted by maximum likelihood to held-out related–low sentence pairs, in all language pairs and data sizes at once. */
 export const weights = {
   /** What the learnt rewrite rules charge for it, in nats beyond their first choice. */
-  spellingCost: -0.45,
+  spellingCost: -0.2,
   /** Edit similarity to the rules' first choice, from 0 to 1. */
-  likeness: 2,
+  likeness: 5.55,
+  /** For a word of the low-resource text: its length less that cost, since long words are not found by chance. */
+  cognate: 0.44,
+  /** How surely it is the translation of the word's stem with the word's ending respelled. */
+  inflected: 4.9,
   /** It is the related word itself. */
-  same: 0,
+  same: 1.77,
   /** It is the related word itself, times how surely that is a name. */
-  name: 3,
+  name: 1.5,
   /** It occurs in the low-resource text. */
-  attested: 1.5,
+  attested: 1.19,
   /** For a word that does not: the letter model's opinion. */
-  plausibility: 0.2,
+  plausibility: 0.24,
   /** Log of how much rarer it is than the related word's frequency predicts. */
-  rarer: -0.8,
+  rarer: -2.8,
   /** Log of how much commoner. */
-  commoner: -0.1,
+  commoner: 0.79,
   /** The share of its occurrences that other related words already account for. */
-  taken: -1,
+  taken: -3.12,
   /** Mean log ratio by which it fits between the translated neighbours of the related word. */
-  context: 2,
+  context: 2.84,
   /** Cosine of the mapped vectors. */
-  cosine: 1,
+  cosine: 4.16,
   /** The inverse of its rank among the CSLS neighbours. */
-  nearest: 1.5,
-  /** Square roots of P(low | related) and P(related | low), by way of the pivot language. */
-  triangulated: 3,
-  triangulatedBack: 2,
+  nearest: -1.73,
+  /** By way of the pivot language: √P(low | related), and √(P(low | related) P(related | low)). */
+  triangulated: 8.53,
+  triangulatedMutually: 5.9,
   /** The same from direct pairs. */
-  direct: 5,
-  directBack: 2,
+  direct: 6.7,
+  directMutually: 6.79,
   /** It is two words. */
-  split: -1.5,
+  split: -0.1,
   /** It was put together from the translations of the related word's parts. */
-  composed: 1,
+  composed: 2.35,
 };
 
 export type Features = Record<keyof typeof weights, number>;

@@ -1,13 +1,13 @@
 /** Words that a lexicon lacks are respelled by analogy with its rows. So the table is the whole model, edits and all. */
+import { isWord } from "../text/words.js";
 import { bestEntries, type Candidate, type LexiconEntry } from "./lexicon.js";
 import { rank, worthKeeping } from "./scoring.js";
 import { KnownWords } from "./spelling/known-words.js";
-import { SpellingModel } from "./spelling/model.js";
-import { spellCandidates } from "./spelling/speller.js";
+import { Speller } from "./spelling/speller.js";
 
 /** Fewer cognates than this, as in a list written by hand, are no ground for changing other words. */
-export const fewestCognates = 50;
-export const mostCognates = 20_000;
+const fewestCognates = 50;
+
 export const confidentScore = 0.6;
 /** A capital may only mark the start of a sentence, but an unseen word that has one is mostly a name. */
 const nameShareOfCapitalized = 0.8;
@@ -15,15 +15,12 @@ const nameShareOfCapitalized = 0.8;
 export type Respeller = (word: string, capitalized: boolean) => Candidate[];
 
 export function learnRespeller(entries: readonly LexiconEntry[]): Respeller {
-  const cognates = [...bestEntries(entries).values()]
-    .filter(({ score, evidence }) => score >= confidentScore && evidence.includes("spelling"))
-    .slice(0, mostCognates);
-  if (cognates.length < fewestCognates) return () => [];
-  const attested = entries.filter(({ evidence }) => !evidence.includes("unattested"));
-  const speller = {
-    model: new SpellingModel(cognates.map(({ related, low }) => [related, low])),
-    known: new KnownWords([...new Set(attested.map(({ low }) => low))].filter((low) => !low.includes(" "))),
-  };
-  return (word, capitalized) =>
-    worthKeeping(rank(spellCandidates(speller, word, capitalized ? nameShareOfCapitalized : 0)));
+  const attested = entries.filter(({ low, evidence }) => !evidence.includes("unattested") && !low.includes(" "));
+  const sure = [...bestEntries(attested).values()].filter(
+    ({ related, score, evidence }) => score >= confidentScore && isWord(related) && !evidence.includes("name"),
+  );
+  if (sure.filter(({ evidence }) => evidence.includes("spelling")).length < fewestCognates) return () => [];
+  const pairs = sure.map(({ related, low }) => [related, low] as const);
+  const speller = new Speller(pairs, new KnownWords([...new Set(attested.map(({ low }) => low))]));
+  return (word, capitalized) => worthKeeping(rank(speller.candidates(word, capitalized ? nameShareOfCapitalized : 0)));
 }

@@ -3,7 +3,7 @@ import { groupByKey, type Rows } from "../../system/packed.js";
 import type { TextCounts, Unit } from "./text.js";
 
 /** Enough to judge by; more would only cost time. */
-const mostNeighbours = 400;
+const mostNeighbours = 120;
 /** However common a word is, this much of its context is put down to chance. */
 const leastChance = 0.15;
 const countForHalfTrust = 8;

@@ -5,10 +5,10 @@ import type { LexiconEntry } from "../lexicon.js";
 import { worthKeeping } from "../scoring.js";
 import { KnownWords } from "../spelling/known-words.js";
 import type { WordPair } from "../spelling/letters.js";
-import { highestCost, SpellingModel } from "../spelling/model.js";
+import { highestCost } from "../spelling/model.js";
 import { commonestRules } from "../spelling/rules.js";
-import type { SpeltCandidate } from "../spelling/speller.js";
-import { confidentScore, mostCognates } from "../unseen.js";
+import { mostCognates, Speller, type SpeltCandidate } from "../spelling/speller.js";
+import { confidentScore } from "../unseen.js";
 import type { Spaces } from "../vectors/mapping.js";
 import { ContextFit, groupBigrams } from "./context.js";
 import type { Evidence } from "./evidence.js";
@@ -70,7 +70,8 @@ function labelsOf({ features }: SpeltCandidate, isName: boolean): string[] {
   const labels = {
     name: isName,
     spelling: !isName && !features.split && features.spellingCost < highestCost,
-    parts: features.composed > 0,
+    stem: features.inflected > 0.3,
+ parts: features.composed > 0,
     vectors: features.nearest > 0,
     context: features.context > 0.2,
     triangulation: features.triangulated > 0.2,
@@ -105,9 +106,9 @@ export async function induceLexicon(evidence: Evidence, options: InductionOption
   let round!: Round;
   for (const [number, count] of wordsByRound.entries()) {
     if (number === 1 && vectors) similarity = await VectorSimilarity.learn(vectors, [...given, ...pairs], context);
-    const model = new SpellingModel([...given, ...pairs].slice(0, mostCognates));
+    const speller = new Speller([...given, ...pairs], known);
     const contextFit = new ContextFit(related, low, groups, translationsOf(evidence, choices));
-    round = new Round({ ...evidence, model, known, previous: choices, similarity, contextFit });
+    round = new Round({ ...evidence, speller, previous: choices, similarity, contextFit });
     choices = new Map();
     for (const word of words.slice(0, count)) {
       if (done++ % 500 === 0) await setImmediate(advance(context, "Choosing translations", (done - 1) / work));
@@ -126,7 +127,7 @@ export async function induceLexicon(evidence: Evidence, options: InductionOption
   return {
     entries: [...findPhrases(round), ...entries],
     seedCount: seeds.length,
-    rules: commonestRules(round.inputs.model.cognates),
+    rules: commonestRules(round.inputs.speller.model.cognates),
     cognateShare: cognateShareOf(evidence, choices),
   };
 }

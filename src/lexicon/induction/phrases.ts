@@ -13,7 +13,9 @@ const mostSpareWords = 3000;
 const leastExpected = 6;
 /** The word-by-word translation is missing if it has less than this share of its expected count. */
 const missingShare = 0.25;
-const leastLikeness = 0.6;
+const leastLikeness = 0.5;
+const leastExplained = 0.1;
+const leastContext = 0.1;
 const leastDirectShare = 0.4;
 
 interface Merger {
@@ -24,31 +26,32 @@ interface Merger {
 
 export function findPhrases(round: Round): LexiconEntry[] {
   const { related, low, direct, triangulated, contextFit } = round.inputs;
-  const spare = low.commonest(mostSpareWords).filter((word) => round.taken(word) < 0.5 && low.nameShare(word) < 0.5);
+  const spare = low.commonest(mostSpareWords).filter((word) => round.taken(word) < 0.7 && low.nameShare(word) < 0.5);
 
   function mergerOf(pair: Unit, parts: string[], expected: number): Merger | undefined {
     const joined = [parts.join(""), related.textOf(pair).replace(" ", "")];
-    const fit = contextFit?.of(pair);
+    const fit = contextFit.of(pair);
     let best: Merger | undefined;
     for (const word of spare) {
       if (low.countOf(word) < expected * missingShare) break;
       const text = low.words[word];
-      if (text[0] !== joined[0][0] || text.at(-1) !== joined[0].at(-1) || parts.includes(text)) continue;
+      if (!parts[0].includes(text[0]) || text.at(-1) !== joined[0].at(-1) || parts.includes(text)) continue;
       const alike = Math.max(...joined.map((whole) => likeness(whole, text)));
-      const linked = triangulated.forward(pair, word);
-      const context = alike >= leastLikeness ? (fit?.(word) ?? 0) : -1;
-      if (context <= 0 && !(alike >= leastLikeness && linked > 0.1)) continue;
-      const strength = alike + linked + context / 4;
+      // The pair must explain a fair part of the word, or any common word would do.
+      if (alike < leastLikeness || expected < low.countOf(word) * leastExplained) continue;
+      const context = fit(word);
+      if (context < leastContext) continue;
+      const strength = alike + triangulated.forward(pair, word) + context / 4;
       if (strength > (best?.strength ?? 0)) best = { low: text, evidence: ["merged"], strength };
     }
     return best;
   }
 
-  function directOf(pair: Unit): Merger | undefined {
+  function directOf(pair: Unit, missing: boolean): Merger | undefined {
     const [unit] = direct.best(pair, 1);
     if (unit === undefined || !low.isWords(unit)) return undefined;
     const strength = direct.forward(pair, unit);
-    const sure = unit >= 0 && direct.rows.get(pair)!.get(unit)! >= 3 && strength >= leastDirectShare;
+    const sure = (unit >= 0 || missing) && direct.rows.get(pair)!.get(unit)! >= 3 && strength >= leastDirectShare;
     return sure ? { low: low.textOf(unit), evidence: ["direct"], strength } : undefined;
   }
 
@@ -66,8 +69,8 @@ export function findPhrases(round: Round): LexiconEntry[] {
     const expected = related.countOf(pair) * Math.min(round.scale, ...shares);
     const observed = low.countOf(low.unitOf(parts.join(" ")));
     const missing = expected >= leastExpected && observed < expected * missingShare;
-    const merger = directOf(pair) ?? (missing ? mergerOf(pair, parts, expected) : undefined);
-    if (!merger || parts.includes(merger.low)) continue;
+    const merger = directOf(pair, missing) ?? (missing ? mergerOf(pair, parts, expected) : undefined);
+    if (!merger || parts.includes(merger.low) || merger.low === parts.join(" ")) continue;
     const score = Math.max(0.55, Math.min(0.95, 1 - observed / expected || 0));
     entries.push(
       { related: related.textOf(pair), low: merger.low, score, evidence: merger.evidence },

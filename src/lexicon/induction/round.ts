@@ -1,8 +1,6 @@
 /** One round of induction: gathers each word's candidates and ranks them, in the light of the round before. */
 import { rank } from "../scoring.js";
-import type { KnownWords } from "../spelling/known-words.js";
-import type { SpellingModel } from "../spelling/model.js";
-import { spellCandidates, type SpeltCandidate } from "../spelling/speller.js";
+import type { Speller, SpeltCandidate } from "../spelling/speller.js";
 import type { ContextFit } from "./context.js";
 import type { Evidence } from "./evidence.js";
 import type { VectorSimilarity } from "./similarity.js";
@@ -12,15 +10,15 @@ import type { Unit } from "./text.js";
 export type Choices = Map<number, SpeltCandidate[]>;
 
 export interface RoundInputs extends Evidence {
-  model: SpellingModel;
-  known: KnownWords;
+  speller: Speller;
   previous: Choices;
   similarity?: VectorSimilarity;
-  contextFit?: ContextFit;
+  contextFit: ContextFit;
 }
 
 const linkedCandidates = 5;
-/** Words are cut in two only where each half is at least this common, and no rarer than the whole. */
+const mostFinalists = 10;
+/** Words are cut in two only if they are at least this common. */
 const leastPartCount = 20;
 
 export class Round {
@@ -57,14 +55,14 @@ export class Round {
   }
 
   candidatesOf(word: number): SpeltCandidate[] {
-    const { related, low, triangulated, direct, similarity, contextFit } = this.inputs;
+    const { related, low, triangulated, direct, speller, similarity, contextFit } = this.inputs;
     const text = related.words[word];
     const nearest = similarity?.nearest(text) ?? [];
     const composed = this.compositions(word);
-    const suggested = [...this.linked(word), ...nearest.filter((near) => this.inputs.known.has(near)), ...composed];
-    const candidates = spellCandidates(this.inputs, text, related.nameShare(word), suggested);
+    const suggested = [...this.linked(word), ...nearest.filter((near) => speller.known.has(near)), ...composed];
+    const candidates = speller.candidates( text, related.nameShare(word), suggested);
     const expected = related.countOf(word) * this.scale;
-    const fit = contextFit?.of(word);
+    
     for (const { low: candidate, features } of candidates) {
       const unit = low.unitOf(candidate);
       const surprise = Math.log((low.countOf(unit) + 1) / (expected + 1));
@@ -74,15 +72,22 @@ export class Round {
       features.composed = composed.includes(candidate) ? 1 : 0;
       if (unit === undefined) continue;
       features.taken = this.taken(unit, word);
-      features.context = fit?.(unit) ?? 0;
+      
       features.cosine = similarity?.cosine(text, candidate) ?? 0;
       features.nearest = nearest.includes(candidate) ? 1 / (nearest.indexOf(candidate) + 1) : 0;
       features.triangulated = Math.sqrt(triangulated.forward(word, unit));
-      features.triangulatedBack = Math.sqrt(triangulated.backward(word, unit));
+      features.triangulatedMutually = features.triangulated * Math.sqrt(triangulated.backward(word, unit));
       features.direct = Math.sqrt(direct.forward(word, unit));
-      features.directBack = Math.sqrt(direct.backward(word, unit));
+      features.directMutually = features.direct * Math.sqrt(direct.backward(word, unit));
     }
-    return rank(candidates);
+    // Context costs the most, so only the front runners are put to it.
+    const finalists = rank(candidates).slice(0, mostFinalists);
+    const fit = contextFit.of(word);
+    for (const { low: candidate, features } of finalists) {
+      const unit = features.attested ? low.unitOf(candidate) : undefined;
+      if (unit !== undefined) features.context = fit(unit);
+    }
+    return rank(finalists);
   }
 
   /** The last round's best translation of a word. */

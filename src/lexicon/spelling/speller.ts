@@ -1,7 +1,8 @@
 import { type Features, noFeatures } from "../scoring.js";
 import type { KnownWords } from "./known-words.js";
-import { likeness } from "./letters.js";
-import type { SpellingModel } from "./model.js";
+import { likeness, type WordPair } from "./letters.js";
+import { SpellingModel } from "./model.js";
+import { StemTable } from "./stems.js";
 
 export interface SpeltCandidate {
   low: string;
@@ -9,30 +10,58 @@ export interface SpeltCandidate {
   score: number;
 }
 
+/** Further pairs add time and no new rules. */
+export const mostCognates = 20_000;
 const [mostKnown, mostInvented] = [6, 4];
+/** Only the last letters of a word count as its ending. */
+const longestEnding = 10;
+/** A word of this length is hardly ever found by chance. */
+const tellingLength = 10;
 
-/**
- * The candidates for a lower-case word, with the features that spelling alone gives them: the word itself, its
- * respellings, and `others` that other evidence suggests. `nameShare` says how surely it is a name.
- */
-export function spellCandidates(
-  { model, known }: { model: SpellingModel; known: KnownWords },
-  word: string,
-  nameShare: number,
-  others: Iterable<string> = [],
-): SpeltCandidate[] {
-  const respellings = model.respell(word);
-  const invented = respellings.likeliest(mostInvented);
-  const costs = new Map([...invented, ...respellings.among(known, mostKnown)]);
-  for (const low of [word, ...others]) if (!costs.has(low)) costs.set(low, respellings.costOf(low));
-  return Array.from(costs, ([low, spellingCost]) => {
-    const features = { ...noFeatures, spellingCost };
-    features.likeness = likeness(invented[0]?.[0] ?? word, low);
-    features.same = low === word ? 1 : 0;
-    features.name = features.same * nameShare;
-    features.split = low.includes(" ") ? 1 : 0;
-    features.attested = features.split || known.has(low) ? 1 : 0;
-    if (!features.attested) features.plausibility = Math.min(0, known.plausibility(low));
-    return { low, features, score: 0 };
-  });
+/** All that spelling can say of a word, learnt from pairs in lower case, the commonest first. */
+export class Speller {
+  readonly model: SpellingModel;
+  private readonly stems: StemTable;
+
+  constructor(
+    pairs: readonly WordPair[],
+    readonly known: KnownWords,
+  ) {
+    this.model = new SpellingModel(pairs.slice(0, mostCognates));
+    this.stems = new StemTable(pairs, this.model);
+  }
+
+  /**
+   * The candidates for a lower-case word: itself, its respellings, and `others` that other evidence suggests.
+   * `nameShare` says how surely it is a name.
+   */
+  candidates(word: string, nameShare: number, others: Iterable<string> = []): SpeltCandidate[] {
+    const { known } = this;
+    const respellings = this.model.respell(word);
+    const invented = respellings.likeliest(mostInvented);
+    const costs = new Map([...invented, ...respellings.among(known, mostKnown)]);
+
+    const byStem = new Map<string, number>();
+    const stems = this.stems.matches(word).filter(({ length }) => word.length - length <= longestEnding);
+    for (const { length, low, share } of stems) {
+      const inflections = respellings.withStem(length, low);
+      for (const [form, cost] of [...inflections.likeliest(2), ...inflections.among(known, 2)]) {
+        byStem.set(form, Math.max(byStem.get(form) ?? 0, Math.sqrt(share) * Math.exp(-cost / 4)));
+      }
+    }
+    for (const low of [word, ...byStem.keys(), ...others]) if (!costs.has(low)) costs.set(low, respellings.costOf(low));
+
+    return Array.from(costs, ([low, spellingCost]) => {
+      const features = { ...noFeatures, spellingCost };
+      features.likeness = likeness(invented[0]?.[0] ?? word, low);
+      features.inflected = byStem.get(low) ?? 0;
+      features.same = low === word ? 1 : 0;
+      features.name = features.same * nameShare;
+      features.split = low.includes(" ") ? 1 : 0;
+      features.attested = features.split || known.has(low) ? 1 : 0;
+      if (features.attested) features.cognate = Math.max(0, Math.min(low.length, tellingLength) - spellingCost);
+      else features.plausibility = Math.min(0, known.plausibility(low));
+      return { low, features, score: 0 };
+    });
+  }
 }
