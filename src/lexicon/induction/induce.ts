@@ -71,7 +71,7 @@ function labelsOf({ features }: SpeltCandidate, isName: boolean): string[] {
     name: isName,
     spelling: !isName && !features.split && features.spellingCost < highestCost,
     stem: features.inflected > 0.3,
- parts: features.composed > 0,
+    parts: features.composed > 0,
     vectors: features.nearest > 0,
     context: features.context > 0.2,
     triangulation: features.triangulated > 0.2,

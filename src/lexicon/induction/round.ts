@@ -60,9 +60,9 @@ export class Round {
     const nearest = similarity?.nearest(text) ?? [];
     const composed = this.compositions(word);
     const suggested = [...this.linked(word), ...nearest.filter((near) => speller.known.has(near)), ...composed];
-    const candidates = speller.candidates( text, related.nameShare(word), suggested);
+    const candidates = speller.candidates(text, related.nameShare(word), suggested);
     const expected = related.countOf(word) * this.scale;
-    
+
     for (const { low: candidate, features } of candidates) {
       const unit = low.unitOf(candidate);
       const surprise = Math.log((low.countOf(unit) + 1) / (expected + 1));
@@ -72,7 +72,7 @@ export class Round {
       features.composed = composed.includes(candidate) ? 1 : 0;
       if (unit === undefined) continue;
       features.taken = this.taken(unit, word);
-      
+
       features.cosine = similarity?.cosine(text, candidate) ?? 0;
       features.nearest = nearest.includes(candidate) ? 1 / (nearest.indexOf(candidate) + 1) : 0;
       features.triangulated = Math.sqrt(triangulated.forward(word, unit));
