@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { recipesSchema } from "../augment/recipes.js";
 import { defaultCleaning, optionalRules } from "../corpus/rules.js";
+import { slurmSchema } from "./cluster-schema.js";
 
 const oneOrMore = <Item extends z.ZodType>(item: Item) => z.union([item, z.array(item)]);
 
@@ -56,6 +57,7 @@ export const projectSchema = z.strictObject({
     })
     .prefault({}),
   recipes: recipesSchema.optional().describe("Your own ways of making synthetic text, by name."),
+  slurm: slurmSchema.optional().describe("What each job asks of a Slurm cluster."),
 });
 
 export type ProjectFile = z.output<typeof projectSchema>;

@@ -20,7 +20,7 @@ export interface Corpus {
 /** Paths are absolute, and languages are spelt as `source`, `target` and `related` spell them. */
 export interface Project extends Pick<
   ProjectFile,
-  "source" | "target" | "related" | "relatedTo" | "lexicon" | "glossary" | "recipes"
+  "source" | "target" | "related" | "relatedTo" | "lexicon" | "glossary" | "recipes" | "slurm"
 > {
   file: string;
   /** The source, the target and, if there is one, the related language. */
@@ -250,6 +250,7 @@ export async function loadProject(path: string): Promise<Project> {
       : await resolver.byLanguage(turkic as Record<string, boolean> | undefined, ["turkic"], Boolean),
     cleaning,
     recipes: settings.recipes,
+    slurm: settings.slurm,
   };
 }
 
