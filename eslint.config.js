@@ -7,6 +7,7 @@ const layers = [
   ["cli"],
   ["serve"],
   ["index.js"],
+  ["library"],
   ["pipeline"],
   ["augment", "report", "export"],
   ["train"],

@@ -1,5 +1,16 @@
 import { defineConfig } from "vitest/config";
 
+const project = (name: string, files: string, timeout: number) => ({
+  test: { name, include: [files], testTimeout: timeout, hookTimeout: timeout },
+});
+
+// `unit` needs nothing but Node. `browser` needs Chromium, and `package` needs git and the npm registry.
 export default defineConfig({
-  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 },
+  test: {
+    projects: [
+      project("unit", "test/**/*.test.ts", 120_000),
+      project("browser", "test/browser/*.browser.ts", 120_000),
+      project("package", "test/package/*.package.ts", 400_000),
+    ],
+  },
 });

@@ -1,5 +1,6 @@
 import type { Engine } from "../model/engine.js";
 import type { ModelConfig } from "../model/folder.js";
+import { UserError } from "../system/errors.js";
 
 export interface EngineOptions {
   /** Of a neural model's arithmetic. Default: the engine's own. */
@@ -9,6 +10,7 @@ export interface EngineOptions {
 /** A single-threaded engine. Only the code of the model's own architecture is loaded. */
 export async function loadEngine(folder: string, config: ModelConfig, { precision }: EngineOptions): Promise<Engine> {
   if (config.architecture === "phrase") {
+    if (precision) throw new UserError("A phrase-based model has no precision to choose.", { remedy: "Leave it out." });
     const { loadPhraseEngine } = await import("../phrase/engine.js");
     return loadPhraseEngine(folder, config);
   }

@@ -12,7 +12,7 @@ import { explainFileError, UserError } from "../system/errors.js";
 import type { TableChoice } from "./documents/document.js";
 import { type FileFormat, formatOf, openers } from "./formats.js";
 import type { Flag, TranslateOptions, Translation } from "./translation.js";
-import { loadTranslator, type Translator, type TranslatorOptions } from "./translator.js";
+import { startTranslator, type Translator, type TranslatorOptions } from "./translator.js";
 
 export interface TranslateFileOptions
   extends TranslatorOptions, TableChoice, Pick<TranslateOptions, "beam" | "alternatives">, Omit<Context, "seed"> {
@@ -72,6 +72,9 @@ async function translateText(translator: Translator, options: TranslateFileOptio
   /** For each batch that has been read and not yet translated, how far into the file it ends. */
   const reached: number[] = [];
   async function* sources() {
+    // An empty batch waits for the model, so a damaged one is refused even if no line ever comes.
+    reached.push(0);
+    yield [];
     for await (const lines of readStreamLines(bytes, nameOf(options), { exact: true })) {
       reached.push(read);
       // As in a corpus, a carriage return inside a line is a space.
@@ -87,7 +90,7 @@ async function translateText(translator: Translator, options: TranslateFileOptio
     }
   }
   async function* chunks() {
-    for await (const lines of targets()) yield `${lines.join("\n")}\n`;
+    for await (const lines of targets()) if (lines.length > 0) yield `${lines.join("\n")}\n`;
   }
   await (typeof out === "string" ? writeDestination(out, () => writeLines(out, targets())) : send(chunks(), out));
 }
@@ -109,6 +112,7 @@ async function fillDocument(
   const open = await openers[format]();
   const document = await open(input, { ...options, sourceLanguage, targetLanguage, existing });
   const { entries } = document;
+  await translator.translate([], { beam });
   const translations: Translation[] = [];
   for await (const batch of translator.translateLines(linesOf(entries.map(({ text }) => text)), { beam, signal })) {
     for (const translation of batch)
@@ -151,7 +155,6 @@ async function checkRequest(options: TranslateFileOptions, format: FileFormat): 
   }
 }
 
-/** @example await translateFile({ model: "run/model", input: "app.pot", out: "gl.po" }) */
 export async function translateFile(options: TranslateFileOptions): Promise<FileSummary> {
   const { model, input } = options;
   const format = options.format ?? (typeof input === "string" ? formatOf(input) : "text");
@@ -159,7 +162,7 @@ export async function translateFile(options: TranslateFileOptions): Promise<File
   let translator: Translator | undefined;
   try {
     await checkRequest(options, format);
-    translator = typeof model === "string" ? await loadTranslator(model, options) : model;
+    translator = typeof model === "string" ? await startTranslator(model, options) : model;
     if (format === "text") await translateText(translator, options, summary);
     else await fillDocument(translator, { ...options, input: input as string, format }, summary);
   } catch (error) {

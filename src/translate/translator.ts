@@ -3,13 +3,14 @@ import type { Lines } from "../corpus/lines.js";
 import { type ModelConfig, readModelConfig, readModelFile } from "../model/folder.js";
 import { type Context, threadsOf } from "../system/context.js";
 import { UserError } from "../system/errors.js";
-import { Dispatcher, startLane } from "./dispatcher.js";
+import { Dispatcher } from "./dispatcher.js";
 import type { EngineOptions } from "./engines.js";
+import { startLane } from "./lane.js";
 import type { GlossaryEntry, TranslateOptions, Translation } from "./translation.js";
 
 export const glossaryName = "glossary.tsv";
 const widestBeam = 64;
-export const mostAlternatives = 20;
+const mostAlternatives = 20;
 
 export interface TranslatorOptions extends EngineOptions, Pick<Context, "threads"> {
   /** A file of terms, or the terms. They are added to those in the model's folder, and win over them. */
@@ -44,17 +45,13 @@ function checkOptions({ beam = 1, alternatives = 0 }: TranslateOptions): void {
   }
 }
 
-/**
- * @example
- * const translator = await loadTranslator("run/model");
- * const { text } = await translator.translate("Bos días.");
- */
-export async function loadTranslator(folder: string, options: TranslatorOptions = {}): Promise<Translator> {
+/** A translator whose model is still loading. It takes work at once, and each call waits for the model. */
+export async function startTranslator(folder: string, options: TranslatorOptions): Promise<Translator> {
   const config = await readModelConfig(folder);
   const glossary = await collectGlossary(folder, config, options.glossary);
   const threads = threadsOf(options);
-  const start = () => startLane({ folder, config, glossary, precision: options.precision });
-  const dispatcher = new Dispatcher(await start(), start, threads);
+  if (!(threads >= 1)) throw new UserError(`There cannot be ${threads} threads.`, { remedy: "Give 1 or more." });
+  const dispatcher = new Dispatcher(() => startLane({ folder, config, glossary, precision: options.precision }), threads);
 
   function translate(text: string, settings?: TranslateOptions): Promise<Translation>;
   function translate(texts: readonly string[], settings?: TranslateOptions): Promise<Translation[]>;
@@ -68,7 +65,20 @@ export async function loadTranslator(folder: string, options: TranslatorOptions 
     config,
     translate,
     translateLines: (lines, settings) =>
-      Readable.from(lines).map((batch: string[]) => translate(batch, settings), { concurrency: 2 * threads }),
+      Readable.from(lines).map((batch: string[]) => translate(batch, settings), { concurrency: 3 * threads }),
     close: () => dispatcher.close(),
   };
+}
+
+/**
+ * Loads a model folder. An idle translator does not keep the process alive.
+ *
+ * @example
+ * const translator = await loadTranslator("run/model");
+ * const { text } = await translator.translate("Bos días.");
+ */
+export async function loadTranslator(folder: string, options: TranslatorOptions = {}): Promise<Translator> {
+  const translator = await startTranslator(folder, options);
+  await translator.translate([]);
+  return translator;
 }

@@ -1,8 +1,9 @@
 import type { Engine } from "../model/engine.js";
 import type { ModelConfig } from "../model/folder.js";
 import { type EngineOptions, loadEngine } from "./engines.js";
+import { callState, type LaneOptions, pollMilliseconds } from "./lane.js";
 import { TextTranslator } from "./texts.js";
-import type { GlossaryEntry, TranslateOptions, Translation } from "./translation.js";
+import type { GlossaryEntry, Translation } from "./translation.js";
 
 export interface WorkerSettings extends EngineOptions {
   folder: string;
@@ -10,31 +11,31 @@ export interface WorkerSettings extends EngineOptions {
   glossary: readonly GlossaryEntry[];
 }
 
-export interface Batch {
-  texts: string[];
-  options: Omit<TranslateOptions, "signal">;
-  /** Shared memory: set to 1 when nobody wants the result any more. */
-  abandoned: Int32Array;
-}
+/** `state` is shared memory that holds a `callState`. */
+type Call<Input> = Input & { state: Int32Array };
 
-let engine: Engine | undefined;
+let engine: Engine;
 let translator: TextTranslator;
 
-export async function load(settings: WorkerSettings): Promise<void> {
-  engine = await loadEngine(settings.folder, settings.config, settings);
-  translator = new TextTranslator(engine, { ...settings.config, glossary: settings.glossary });
-}
-
-export async function translate({ texts, options, abandoned }: Batch): Promise<Translation[]> {
+async function answer<Result>(state: Int32Array, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   const controller = new AbortController();
-  const timer = setInterval(() => Atomics.load(abandoned, 0) && controller.abort(), 50);
+  const watch = setInterval(() => Atomics.load(state, 0) === callState.abandoned && controller.abort(), pollMilliseconds);
   try {
-    return await translator.translate(texts, { ...options, signal: controller.signal });
+    return await work(controller.signal);
   } finally {
-    clearInterval(timer);
+    clearInterval(watch);
+    Atomics.store(state, 0, callState.ended);
+    Atomics.notify(state, 0);
   }
 }
 
-export async function unload(): Promise<void> {
-  await engine?.close();
-}
+export const load = ({ settings, state }: Call<{ settings: WorkerSettings }>): Promise<void> =>
+  answer(state, async () => {
+    engine = await loadEngine(settings.folder, settings.config, settings);
+    translator = new TextTranslator(engine, { ...settings.config, glossary: settings.glossary });
+  });
+
+export const translate = (call: Call<{ texts: string[]; options: LaneOptions }>): Promise<Translation[]> =>
+  answer(call.state, (signal) => translator.translate(call.texts, { ...call.options, signal }));
+
+export const unload = (): Promise<void> => engine.close();

@@ -11,11 +11,19 @@ export function toySentences(count: number, seed = 1): string[] {
   return Array.from({ length: count }, () => `O ${noun()} ${pick("ve come ten pagou")} un ${noun()} ${pick("hoxe agora aquí")}.`);
 }
 
+const sentences = toySentences(600);
+
+/** The files of a project in the toy language. */
+export const toyProject = {
+  "kindred.yaml": "source: gl\ntarget: en\ntrain: { gl: train.gl, en: train.en }\n",
+  "train.gl": sentences.join("\n"),
+  "train.en": sentences.map(wordByWord).join("\n"),
+};
+
 /** The folder of a real model of the toy language, for tests that go through worker threads. */
 export async function trainToyModel(): Promise<string> {
-  const sentences = toySentences(300);
-  const path = scratch({ gl: sentences.join("\n"), en: sentences.map(wordByWord).join("\n") });
-  const corpora = [{ source: path("gl"), target: path("en") }];
+  const path = scratch(toyProject);
+  const corpora = [{ source: path("train.gl"), target: path("train.en") }];
   await trainPhraseModel({ corpora, out: path("model"), sourceLanguage: "gl", targetLanguage: "en", threads: 1 });
   return path("model");
 }

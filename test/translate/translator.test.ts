@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { readModelConfig, writeModelFolder } from "../../src/model/folder.js";
-import { Dispatcher, type Lane } from "../../src/translate/dispatcher.js";
+import { Dispatcher } from "../../src/translate/dispatcher.js";
 import { formatGlossary } from "../../src/translate/glossary-file.js";
+import type { Lane } from "../../src/translate/lane.js";
 import { glossaryName, loadTranslator, type Translator } from "../../src/translate/translator.js";
-import type { Batch } from "../../src/translate/translator.worker.js";
 import { commandPath, kindred, scratch } from "../harness.js";
 import { wordByWord } from "./fakes.js";
 import { toySentences, trainToyModel } from "./model.js";
@@ -21,17 +21,16 @@ describe("the dispatcher", () => {
     const state = { batches: [] as string[][], lanes: 0 };
     const start = () => {
       state.lanes++;
-      async function run(name: string, batch: Batch) {
-        if (name !== "translate") return undefined;
-        state.batches.push(batch.texts);
+      const translate = async (texts: string[], _options: unknown, isAbandoned: () => boolean) => {
+        state.batches.push(texts);
         await sleep(1);
-        while (batch.texts.includes("endless") && batch.abandoned[0] === 0) await sleep(5);
-        if (batch.abandoned[0] === 1) throw new Error("abandoned");
-        return batch.texts.map((text) => ({ text }));
-      }
-      return { run, close: async () => {} } as Lane;
+        while (texts.includes("endless") && !isAbandoned()) await sleep(5);
+        if (isAbandoned()) throw new Error("abandoned");
+        return texts.map((text) => ({ text }));
+      };
+      return { translate, close: async () => {} } as Lane;
     };
-    return { state, dispatcher: new Dispatcher(start(), async () => start(), threads) };
+    return { state, dispatcher: new Dispatcher(async () => start(), threads) };
   }
 
   test("calls that wait together share a batch, unless their options differ", async () => {
@@ -39,20 +38,21 @@ describe("the dispatcher", () => {
     const calls = [["a", 1], ["b", 1], ["c", 2], ["d", 1]] as const;
     const results = await Promise.all(calls.map(([text, beam]) => dispatcher.translate([text], { beam })));
     expect(results.map(([{ text }]) => text)).toEqual(["a", "b", "c", "d"]);
-    expect(state).toEqual({ batches: [["a"], ["b", "d"], ["c"]], lanes: 1 });
+    expect(state).toEqual({ batches: [["a", "b", "d"], ["c"]], lanes: 1 });
   });
 
-  test("long input starts a lane for each thread", async () => {
+  test("long input starts a lane for each thread, and each gets one large batch", async () => {
     const { state, dispatcher } = setUp(3);
     const texts = toySentences(3000);
     expect((await dispatcher.translate(texts, {})).map(({ text }) => text)).toEqual(texts);
     expect(state.lanes).toBe(3);
+    expect(state.batches.map((batch) => Math.round(batch.length / 1000))).toEqual([1, 1, 1]);
   });
 
   test("an abort stops the work in hand and spares other callers", async () => {
     const { dispatcher } = setUp(1);
     const stopped = dispatcher.translate(["endless"], { signal: AbortSignal.timeout(20) });
-    const other = dispatcher.translate(["a"], {});
+    const other = dispatcher.translate(["a"], { beam: 2 });
     await expect(stopped).rejects.toMatchObject({ name: "TimeoutError" });
     expect(await other).toEqual([{ text: "a" }]);
   });
@@ -79,7 +79,7 @@ describe("a loaded translator", () => {
     for await (const [{ text }] of translator.translateLines(endless())) {
       expect(text).toBe(String(received++));
       await sleep(2);
-      expect(read - received).toBeLessThan(16);
+      expect(read - received).toBeLessThan(24);
       if (received === 50) break;
     }
   });

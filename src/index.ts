@@ -1,0 +1,51 @@
+/**
+ * Kindred's public interface. A translator works in threads, and every other operation in a child process, so none
+ * blocks the caller. Each operation takes `signal` and `onProgress`, and rejects a caller's mistake with a `UserError`.
+ */
+import { inBackground } from "./library/background.js";
+import type { ScoreOptions, TranslateFileOptions } from "./library/operations.js";
+import type { SyntheticCorpus } from "./pipeline/augment.js";
+import type { CheckOptions, CheckResult } from "./pipeline/check.js";
+import type { ExperimentOptions } from "./pipeline/experiment.js";
+import type { RunOptions } from "./pipeline/run.js";
+import type { Scores } from "./pipeline/score.js";
+import type { Results } from "./report/results.js";
+import type { FileSummary } from "./translate/file.js";
+
+export type { Context, ProgressEvent } from "./system/context.js";
+export { UserError } from "./system/errors.js";
+export type { Flag, GlossaryEntry, TranslateOptions, Translation } from "./translate/translation.js";
+export { loadTranslator, type Translator, type TranslatorOptions } from "./translate/translator.js";
+export type { CheckOptions, CheckResult, ExperimentOptions, FileSummary, Results, RunOptions };
+export type { ScoreOptions, Scores, SyntheticCorpus, TranslateFileOptions };
+
+/**
+ * Translates a file of lines, or fills in a PO, XLIFF, JSON, HTML or spreadsheet file.
+ *
+ * @example await translateFile({ model: "run/model", input: "app.pot", out: "en.po" });
+ */
+export const translateFile = (options: TranslateFileOptions): Promise<FileSummary> =>
+  inBackground("translateFile", options);
+
+/**
+ * Builds a translator, and leaves `model/`, `results.json` and `report.html` in `out`. Called again, it resumes.
+ *
+ * @example const { systems } = await run({ project: "kindred.yaml", out: "run", minutes: 20 });
+ */
+export const run = (options: RunOptions): Promise<Results> => inBackground("run", options);
+
+/** What a project's files hold, what cleaning drops and why, and what a run would do. */
+export const check = (options: CheckOptions): Promise<CheckResult> => inBackground("check", options);
+
+/** Writes only the synthetic corpora, as line-aligned files for any trainer. */
+export const augment = (options: RunOptions): Promise<SyntheticCorpus[]> => inBackground("augment", options);
+
+/** Builds several systems and compares them in one table. */
+export const experiment = (options: ExperimentOptions): Promise<Results> => inBackground("experiment", options);
+
+/**
+ * BLEU and chrF, equal to sacreBLEU's. Each text is a path or an array of lines.
+ *
+ * @example const { bleu } = await score({ input: ["The cat sat."], references: [["The cat sat down."]] });
+ */
+export const score = (options: ScoreOptions): Promise<Scores> => inBackground("score", options);

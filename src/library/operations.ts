@@ -1,0 +1,46 @@
+/** What the library runs in the background. Options and results are plain data, and each is loaded only when used. */
+import { linesOf } from "../corpus/lines.js";
+import type { CheckOptions } from "../pipeline/check.js";
+import type { ExperimentOptions } from "../pipeline/experiment.js";
+import type { RunOptions } from "../pipeline/run.js";
+import type { ScoreOptions as ScoreFilesOptions } from "../pipeline/score.js";
+import type { TranslateFileOptions as TranslateStreamOptions } from "../translate/file.js";
+
+/** A file's path, or its lines. */
+type Text = string | readonly string[];
+
+export interface ScoreOptions extends Omit<ScoreFilesOptions, "input" | "references" | "baseline"> {
+  input: Text;
+  /** One text for each reference translation. */
+  references: readonly Text[];
+  /** Another system's output. Adds the paired test of whether `input` is better. */
+  baseline?: Text;
+}
+
+export interface TranslateFileOptions extends Omit<TranslateStreamOptions, "model" | "input" | "out"> {
+  /** The model's folder. */
+  model: string;
+  input: string;
+  out: string;
+}
+
+async function score({ input, references, baseline, ...options }: ScoreOptions) {
+  const named = (text: Text, name: string) => (typeof text === "string" ? text : { name, lines: linesOf(text) });
+  return (await import("../pipeline/score.js")).scoreFiles({
+    ...options,
+    input: named(input, "input"),
+    references: references.map((reference, index) => named(reference, `references[${index}]`)),
+    baseline: baseline === undefined ? undefined : named(baseline, "baseline"),
+  });
+}
+
+export const operations = {
+  augment: async (options: RunOptions) => (await import("../pipeline/augment.js")).augmentProject(options),
+  check: async (options: CheckOptions) => (await import("../pipeline/check.js")).checkProject(options),
+  experiment: async (options: ExperimentOptions) => (await import("../pipeline/experiment.js")).runExperiment(options),
+  run: async (options: RunOptions) => (await import("../pipeline/run.js")).runProject(options),
+  score,
+  translateFile: async (options: TranslateFileOptions) => (await import("../translate/file.js")).translateFile(options),
+};
+
+export type Operations = typeof operations;
