@@ -7,20 +7,28 @@ export type Role = "low" | "related" | "pivot";
 export const generationMethods = ["greedy", "beam", "top-10", "sampling", "noisy-beam"] as const;
 export type GenerationMethod = (typeof generationMethods)[number];
 
-/** A model trained on the project's own pairs. */
+/** `unsupervised` is a neural model that learns from monolingual text alone. */
+export const engines = ["neural", "phrase", "unsupervised"] as const;
+export type EngineName = (typeof engines)[number];
+
+/** These rewrite the related language with the dictionary: word by word, or choosing among its entries by context. */
+export const rewriters = ["substitute", "in-context"] as const;
+export type Rewriter = (typeof rewriters)[number];
+
+/** A model trained on the project's own text. After a rewriter, it learns to mend what that rewriter writes. */
 export interface ModelConverter<Language = Role> {
   /** The language to translate into. */
   translate: Language;
   /** Default: neural. */
-  engine?: "neural" | "phrase";
+  engine?: EngineName;
   /** Default: greedy. */
   method?: GenerationMethod;
   /** Each round after the first retrains the model with text back-translated by its opposite. Default: 1. */
   rounds?: number;
 }
 
-/** Turns sentences into sentences. `substitute` rewrites the related language word by word. */
-export type Converter<Language = Role> = "substitute" | ModelConverter<Language>;
+/** Turns sentences into sentences. */
+export type Converter<Language = Role> = Rewriter | ModelConverter<Language>;
 
 /** A text sent through a chain of converters, which makes synthetic pairs. */
 export interface Augmentation<Language = Role> {
@@ -38,8 +46,10 @@ export interface Recipe<Language = Role> {
   /** Synthetic data, beside the real pairs of the low-resource and the related language. */
   add: Augmentation<Language>[];
   lexicon: "default" | "paper" | "one-way";
-  /** Continues from row 1's model, instead of training from the first step. */
-  fineTune: boolean;
+  /** Of the final model. Default: neural. */
+  engine?: EngineName;
+  /** A neural model continues from row 1's, unless this is false. */
+  fineTune?: boolean;
   /** How often the real pairs are seen; 0 leaves the related language's out. Default: 1 each. */
   weights?: { low?: number; related?: number };
 }
@@ -48,16 +58,19 @@ export interface Recipe<Language = Role> {
 const maximumAugmentations = 6;
 
 const converterSchema = z.union([
-  z.literal("substitute"),
+  z.enum(rewriters),
   z
     .strictObject({
       translate: z.string(),
-      engine: z.enum(["neural", "phrase"]).optional(),
+      engine: z.enum(engines).optional(),
       method: z.enum(generationMethods).optional(),
       rounds: z.int().min(1).max(5).optional(),
     })
     .refine(({ engine, method }) => engine !== "phrase" || (method !== "top-10" && method !== "sampling"), {
       message: "The phrase engine cannot sample",
+    })
+    .refine(({ engine, rounds = 1 }) => engine !== "unsupervised" || rounds === 1, {
+      message: "An unsupervised model back-translates as it trains, so it has no rounds",
     }),
 ]);
 
@@ -71,20 +84,25 @@ const augmentationSchema = z.strictObject({
 /** The `recipes` key of a project file. Languages are the project's own codes. */
 export const recipesSchema = z.record(
   z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, "Name a recipe with small letters, digits and hyphens, a letter first"),
-  z.strictObject({
-    description: z.string().default("The project's own recipe"),
-    add: z.array(augmentationSchema).max(maximumAugmentations).default([]),
-    lexicon: z.enum(["default", "paper", "one-way"]).default("default"),
-    fineTune: z.boolean().default(true),
-    weights: z
-      .strictObject({ low: z.number().positive(), related: z.number().min(0) })
-      .partial()
-      .optional(),
-  }),
+  z
+    .strictObject({
+      description: z.string().default("The project's own recipe"),
+      add: z.array(augmentationSchema).max(maximumAugmentations).default([]),
+      lexicon: z.enum(["default", "paper", "one-way"]).default("default"),
+      engine: z.enum(engines).default("neural"),
+      fineTune: z.boolean().optional(),
+      weights: z
+        .strictObject({ low: z.number().positive(), related: z.number().min(0) })
+        .partial()
+        .optional(),
+    })
+    .refine(({ engine, fineTune, add }) => engine === "neural" || (!fineTune && !add.some(({ tag }) => tag)), {
+      message: "Only a neural model can be fine-tuned or take tags",
+    })
+    .refine(({ engine, add, weights }) => engine !== "unsupervised" || (add.length === 0 && !weights), {
+      message: "An unsupervised model takes no pairs, so it has no `add` or `weights`",
+    }),
 );
-
-/** The rows that need unsupervised translation, which Kindred does not have. */
-export const unsupervisedRows = ["2", "6", "8", "9", "11", "13"];
 
 /**
  * The paper translates out of the low-resource language. Into it, back-translation starts from the other side,
@@ -95,25 +113,33 @@ export function builtInRecipes(target: "low" | "pivot"): Map<string, Recipe> {
     target === "pivot"
       ? { text: "pivot", chain: [{ translate: language }, ...after] }
       : { text: language, chain: [{ translate: "pivot" }, ...after] };
-  const substituted: Augmentation = { text: "related-pairs", chain: ["substitute"] };
-  const supervised: Augmentation = { text: "related-pairs", chain: [{ translate: "low" }] };
+  const converted = (...chain: Converter[]): Augmentation => ({ text: "related-pairs", chain });
+  const unsupervised: Converter = { translate: "low", engine: "unsupervised" };
+  const substituted = converted("substitute");
+  const mended = converted("substitute", unsupervised);
   const pivoted = backTranslated("related", "substitute");
-  const row = (description: string, ...add: Augmentation[]): Recipe => ({
-    description,
-    add,
-    lexicon: "paper",
-    fineTune: true,
-  });
+  const pivotedAndMended = backTranslated("related", "substitute", unsupervised);
+  const row = (description: string, ...add: Augmentation[]): Recipe => ({ description, add, lexicon: "paper" });
 
   return new Map([
     ["1", { ...row("Real pairs only"), fineTune: false }],
     ["control", row("Row 1 trained longer, with no new data")],
+    ["2", { ...row("Unsupervised translation, with no pairs"), engine: "unsupervised" }],
     ["3", row("Back-translation with the low-resource language", backTranslated("low"))],
     ["4", row("Back-translation with the related language", backTranslated("related"))],
-    ["5", row("Related pairs converted by a supervised model", supervised)],
+    ["5", row("Related pairs converted by a supervised model", converted({ translate: "low" }))],
+    ["6", row("Related pairs converted by an unsupervised model", converted(unsupervised))],
     ["7", row("Related pairs converted by word substitution", substituted)],
+    ["8", row("Related pairs converted by substitution, then an unsupervised model", mended)],
+    ["9", row("Rows 7 and 8 together", substituted, mended)],
     ["10", row("Back-translation with the related language, then substitution", pivoted)],
+    ["11", row("Row 10's text, then an unsupervised model", pivotedAndMended)],
     ["12", row("Rows 7 and 10 together", substituted, pivoted)],
+    ["13", row("Rows 7, 8, 10 and 11 together", substituted, mended, pivoted, pivotedAndMended)],
+    [
+      "phrase",
+      { ...row("A phrase-based model of real and converted pairs", substituted), lexicon: "default", engine: "phrase" },
+    ],
     [
       "default",
       {

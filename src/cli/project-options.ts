@@ -7,6 +7,7 @@ export function projectCommand(program: Command, name: string): Command {
     .command(name)
     .argument("<project>", "the project file")
     .requiredOption("--out <folder>", "where to work and leave the results; give it again to resume")
+    .addOption(new Option("--executor <name>", "where the steps run (default: local)").choices(["local", "slurm"]))
     .addOption(seedOption())
     .addOption(threadsOption());
 }

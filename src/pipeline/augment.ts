@@ -23,7 +23,7 @@ export async function augmentProject(options: RunOptions): Promise<SyntheticCorp
   const budget = budgetOf(options);
   const row = String(options.row ?? "default");
   return withWorkspace(options, { budget, rows: [row], writes: [indexName] }, async (workspace) => {
-    const { draft, executor, outputs, inputs } = workspace;
+    const { draft, executor, execute, outputs, inputs } = workspace;
     const { project, data } = draft;
     const corpora = planOrRefuse(row, () => new Planner(draft).synthetic(recipeOf(row, project, data)));
     if (corpora.length === 0) {
@@ -39,7 +39,7 @@ export async function augmentProject(options: RunOptions): Promise<SyntheticCorp
       return { source, target };
     });
     await outputs.check(names.flatMap(({ source, target }) => [source, target]));
-    await executor.runAll(draft.steps, budget.minutes && 60 * budget.minutes);
+    await execute({ endSeconds: budget.minutes && 60 * budget.minutes });
 
     const written: SyntheticCorpus[] = [];
     for (const [index, corpus] of corpora.entries()) {

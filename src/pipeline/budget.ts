@@ -60,6 +60,14 @@ export function backTranslatedLines(budget: Budget): number {
   return Math.min(mostBackTranslatedLines, Math.ceil(sentencesSeen(budget) / 4));
 }
 
+/** Of each language: as many as unsupervised training has time to see, and enough for its vectors in any case. */
+export function unsupervisedLines(budget: Budget): number {
+  return Math.min(mostLexiconLines, Math.max(vocabularyLines, Math.ceil(sentencesSeen(budget) / 2)));
+}
+
+/** Counting n-grams is about ten times as fast as the dictionary's work. */
+export const languageModelLines = (budget: Budget): number => Math.min(mostLexiconLines, 10 * lexiconLines(budget));
+
 /** As many as training has time to see twice: as they are, and converted. Without a clock, all of them. */
 export function relatedPairCount(budget: Budget): number {
   return budget.steps === undefined ? Math.ceil(sentencesSeen(budget) / 2) : Infinity;

@@ -8,7 +8,7 @@ import { hashValue, type Input, type Output, type Step } from "./graph/step.js";
 import type { PreparedData } from "./prepared.js";
 import type { Project } from "./project.js";
 import type { SettingsByKind } from "./steps/kinds.js";
-import type { TrainSettings } from "./steps/learn.js";
+import type { PhraseSettings, TrainSettings } from "./steps/learn.js";
 import { modelName } from "./steps/names.js";
 
 export const prepareStep = "prepare";
@@ -35,31 +35,41 @@ export class Draft {
     readonly context: Context & { size?: Partial<ModelSize> },
   ) {}
 
-  /** Returns the step's id. A step with a `stage` stops by the clock, if the budget is in minutes. */
+  /** Returns the step's id. A step with a `share` stops by the clock, if the budget is in minutes. */
   add<Kind extends keyof SettingsByKind>(
     kind: Kind,
     title: string,
     settings: SettingsByKind[Kind],
-    stage?: keyof typeof shares,
+    share?: number,
   ): string {
     const id = hashValue([kind, settings]);
     if (!this.steps.some((step) => step.id === id)) {
-      this.steps.push({ id, kind, title, settings, share: stage && shares[stage] });
+      this.steps.push({ id, kind, title, settings, share });
     }
     return id;
   }
 
   /** Trains for `length` times the budget's steps, or for the stage's share of its minutes. */
-  train(
+  train<Kind extends "train" | "unsupervised">(
+    kind: Kind,
     title: string,
     stage: keyof typeof shares,
-    settings: Omit<TrainSettings, "budget" | "size">,
+    settings: Omit<SettingsByKind[Kind], "budget" | "size">,
     length = 1,
   ): Output {
     const { minutes, steps } = this.budget;
     const budget = steps === undefined ? { minutes, stage } : { steps: steps * length };
-    const size = settings.from ? undefined : modelSize(this.budget, this.context.size);
-    return { step: this.add("train", title, { ...settings, budget, size }, stage), name: modelName };
+    const size = modelSize(this.budget, this.context.size);
+    const whole = { ...settings, budget, size } as SettingsByKind[Kind];
+    return { step: this.add(kind, title, whole, shares[stage]), name: modelName };
+  }
+
+  /** A phrase-based model takes the time that it needs, up to the stage's share. */
+  trainPhrases(title: string, stage: keyof typeof shares, settings: PhraseSettings): Output {
+    return {
+      step: this.add("phrases", title, { ...settings, minutes: this.budget.minutes }, shares[stage]),
+      name: modelName,
+    };
   }
 
   /** The languages of a model, and the dev set if there is one between them. */

@@ -1,12 +1,13 @@
 import { formatCount, formatSeconds } from "../report/format.js";
 import { type Results, systemLabel } from "../report/results.js";
-import { note, seedOf, warn } from "../system/context.js";
+import { note, seedOf, threadsOf, warn } from "../system/context.js";
 import { UserError } from "../system/errors.js";
 import { budgetOf, defaultExperimentSteps, trainingSeconds } from "./budget.js";
 import type { Draft } from "./draft.js";
 import { type PlannedSystem, Planner } from "./plan.js";
 import { gatherResults, requireTestSet, resultNames, writeResults } from "./results.js";
 import { builtInRows, Unbuildable } from "./rows.js";
+import { neuralKinds } from "./steps/kinds.js";
 import type { TrainSettings } from "./steps/learn.js";
 import { withWorkspace, type WorkspaceOptions } from "./workspace.js";
 
@@ -17,10 +18,17 @@ export interface ExperimentOptions extends WorkspaceOptions {
   seeds?: number;
   /** Updates for row 1, and as many again for each other row. Default: 1,000. */
   steps?: number;
+  /** Steps to run at once on this machine, dividing the threads. Default: one for every four threads. */
+  jobs?: number;
 }
 
+/** Small models gain little from more. */
+const threadsPerJob = 4;
+
 function announce({ steps, context }: Draft, systems: PlannedSystem[]): void {
-  const trainings = steps.filter(({ kind }) => kind === "train").map(({ settings }) => settings as TrainSettings);
+  const trainings = steps
+    .filter(({ kind }) => neuralKinds.includes(kind))
+    .map(({ settings }) => settings as TrainSettings);
   const updates = trainings.reduce((sum, { budget }) => sum + budget.steps!, 0);
   const lines = [
     `Building ${systems.map(({ name }) => systemLabel(name)).join(", ")}:`,
@@ -34,15 +42,19 @@ function announce({ steps, context }: Draft, systems: PlannedSystem[]): void {
 /** Builds several systems, sharing steps among them, and compares them in `results.json` and `report.html`. */
 export async function runExperiment(options: ExperimentOptions): Promise<Results> {
   const budget = budgetOf({ steps: options.steps ?? defaultExperimentSteps });
-  const { seeds: count = 1 } = options;
-  if (!Number.isInteger(count) || count < 1) {
-    throw new UserError(`There cannot be ${count} seeds.`, { remedy: "Give a whole number above 0." });
+  const { seeds: count = 1, jobs = Math.max(1, Math.floor(threadsOf(options) / threadsPerJob)) } = options;
+  for (const [name, value] of Object.entries({ seeds: count, jobs })) {
+    if (Number.isInteger(value) && value > 0) continue;
+    throw new UserError(`There cannot be ${value} ${name}.`, { remedy: "Give a whole number above 0." });
+  }
+  if (options.jobs && options.executor === "slurm") {
+    throw new UserError("Slurm decides how many jobs run at once.", { remedy: "Leave out --jobs." });
   }
   const seeds = Array.from({ length: count }, (_, index) => seedOf(options) + index);
   const asked = options.rows && [...new Set(options.rows.map(String))];
 
   return withWorkspace(options, { budget, rows: asked ?? [], writes: resultNames }, async (workspace) => {
-    const { draft, executor } = workspace;
+    const { draft, execute } = workspace;
     requireTestSet(workspace);
     const planner = new Planner(draft);
     const systems: PlannedSystem[] = [];
@@ -62,7 +74,7 @@ export async function runExperiment(options: ExperimentOptions): Promise<Results
       throw new UserError("None of these rows can be built.", { remedy: "Add the data they need, or choose others." });
     }
     announce(draft, systems);
-    await executor.runAll(draft.steps);
+    await execute({ jobs });
     const results = await gatherResults(workspace, systems, skipped);
     await writeResults(workspace, results);
     return results;

@@ -1,15 +1,17 @@
 /** From rows to the steps that build, train and test them. */
-import type { Recipe } from "../augment/recipes.js";
+import type { Recipe, Role } from "../augment/recipes.js";
 import { systemLabel } from "../report/results.js";
 import { type Context, seedOf } from "../system/context.js";
 import { budgetOf, vocabularyLines } from "./budget.js";
-import { type Bitext, Chains } from "./chains.js";
+import { planChain } from "./chains.js";
+import { Converters } from "./converters.js";
 import { Draft, prepared } from "./draft.js";
 import type { Output } from "./graph/step.js";
 import type { PreparedData } from "./prepared.js";
 import type { Project } from "./project.js";
 import { recipeOf } from "./rows.js";
 import { modelName, textName } from "./steps/names.js";
+import { type Bitext, Texts } from "./texts.js";
 
 /** A corpus as a model is trained on it. */
 export interface TrainingCorpus extends Bitext {
@@ -38,11 +40,11 @@ export interface PlannedSystem {
 const tags = { relatedTarget: 0, convertedTarget: 1, firstOptional: 2 };
 
 export class Planner {
-  private readonly chains: Chains;
+  private readonly texts: Texts;
   private readonly intoLow: boolean;
 
   constructor(readonly draft: Draft) {
-    this.chains = new Chains(draft);
+    this.texts = new Texts(draft);
     this.intoLow = draft.data.languages.target === draft.data.languages.low;
   }
 
@@ -54,50 +56,86 @@ export class Planner {
   }
 
   private real(weights: Recipe["weights"] = {}): TrainingCorpus[] {
-    const low = this.orient(this.chains.real("low"), weights.low);
+    const low = this.orient(this.texts.real("low"), weights.low);
     if (!this.draft.data.parallel.relatedPivot || weights.related === 0) return [low];
-    return [low, this.orient(this.chains.real("related"), weights.related)];
+    return [low, this.orient(this.texts.real("related"), weights.related)];
   }
 
   synthetic({ add, lexicon }: Recipe): TrainingCorpus[] {
     return add.map((augmentation, index) => {
       const tag = augmentation.tag ? tags.firstOptional + index : undefined;
-      return this.orient(this.chains.augment(augmentation, lexicon), augmentation.weight, tag);
+      return this.orient(planChain(this.draft, augmentation, lexicon), augmentation.weight, tag);
     });
   }
 
-  private trainSettings(corpora: TrainingCorpus[], seed: number, from?: Output) {
-    const needsText = !from && !this.draft.data.monolingual.low.fromParallel;
+  private get roles(): [source: Role, target: Role] {
+    return this.intoLow ? ["pivot", "low"] : ["low", "pivot"];
+  }
+
+  private corporaOf(recipe: Recipe): TrainingCorpus[] {
+    if (recipe.engine === "unsupervised") return [];
+    if (recipe.engine !== "phrase") return [...this.real(recipe.weights), ...this.synthetic(recipe)];
+    // A phrase table has no tags to keep related targets out of its output, and gains little from related sources.
+    const real = this.real({ related: 0, ...recipe.weights });
+    return [...real, ...this.synthetic(recipe)].map((corpus) => ({ ...corpus, tag: undefined }));
+  }
+
+  private modelSettings(corpora: TrainingCorpus[], seed: number) {
     return {
-      ...(this.intoLow ? this.draft.direction("pivot", "low") : this.draft.direction("low", "pivot")),
+      ...this.draft.direction(...this.roles),
       corpora: corpora.map(({ source, target, weight, tag }) => ({ source, target, weight, tag })),
-      // Fine-tuning keeps the subwords, so they must already cover the words that synthetic data will bring.
-      vocabularyText: needsText ? [this.chains.monolingual("low", vocabularyLines).file] : undefined,
-      from,
       seed,
     };
+  }
+
+  private neuralSettings(corpora: TrainingCorpus[], seed: number, from?: Output) {
+    // Fine-tuning keeps the subwords, so they must already cover the words that synthetic data will bring.
+    const text = from ? undefined : this.texts.further("low", vocabularyLines);
+    return { ...this.modelSettings(corpora, seed), vocabularyText: text && [text], from };
+  }
+
+  /** `length` is for a model that is trained from the first step. */
+  private train(
+    recipe: Recipe,
+    corpora: TrainingCorpus[],
+    seed: number,
+    label: (row?: string) => string,
+    length: number,
+  ) {
+    const { draft, roles } = this;
+    const title = `Training ${label()}`;
+    const converters = new Converters(draft, recipe.lexicon);
+    if (recipe.engine === "phrase") {
+      const monolingual = converters.languageModelText(roles[1]);
+      return { trained: draft.trainPhrases(title, "final", { ...this.modelSettings(corpora, seed), monolingual }) };
+    }
+    if (recipe.engine === "unsupervised") {
+      const settings = { ...converters.unsupervisedSettings(...roles), seed };
+      return { trained: draft.train("unsupervised", title, "final", settings, length) };
+    }
+    if (recipe.fineTune === false) {
+      return { trained: draft.train("train", title, "final", this.neuralSettings(corpora, seed), length) };
+    }
+    const base = draft.train("train", `Training ${label("1")}`, "base", this.neuralSettings(this.real(), seed));
+    return { base, trained: draft.train("train", title, "final", this.neuralSettings(corpora, seed, base)) };
   }
 
   /** With `equalUpdates`, a system trained from the first step gets those of row 1 and of fine-tuning together. */
   system(name: string, { seeds = [seedOf(this.draft.context)], equalUpdates = false } = {}): PlannedSystem {
     const { draft } = this;
     const recipe = recipeOf(name, draft.project, draft.data);
-    const corpora = [...this.real(recipe.weights), ...this.synthetic(recipe)];
-    const length = equalUpdates && !recipe.fineTune && name !== "1" ? 2 : 1;
+    const corpora = this.corporaOf(recipe);
 
     const runs = seeds.map((seed) => {
-      const label = (row: string) => systemLabel(row) + (seeds.length > 1 ? `, seed ${seed}` : "");
-      const base = recipe.fineTune
-        ? draft.train(`Training ${label("1")}`, "base", this.trainSettings(this.real(), seed))
-        : undefined;
-      const trained = draft.train(`Training ${label(name)}`, "final", this.trainSettings(corpora, seed, base), length);
+      const label = (row = name) => systemLabel(row) + (seeds.length > 1 ? `, seed ${seed}` : "");
+      const { base, trained } = this.train(recipe, corpora, seed, label, equalUpdates && name !== "1" ? 2 : 1);
       const entries = draft.inputs.glossary;
       const model = entries
         ? { step: draft.add("glossary", "Adding the glossary", { model: trained, entries }), name: modelName }
         : trained;
       const translations = draft.data.tests.map(({ source, count }) => {
         const settings = { text: prepared(source), lines: count, model };
-        return { step: draft.add("translate", `Testing ${label(name)}`, settings), name: textName };
+        return { step: draft.add("translate", `Testing ${label()}`, settings), name: textName };
       });
       return { training: trained.step, base: base?.step, model, translations };
     });

@@ -8,7 +8,7 @@ import { reportPage } from "../report/page.js";
 import type { CorpusSummary, Results } from "../report/results.js";
 import { systemTable, toLatex, toMarkdown } from "../report/table.js";
 import { verdictOf } from "../report/verdict.js";
-import { seedOf, threadsOf } from "../system/context.js";
+import { seedOf } from "../system/context.js";
 import { UserError } from "../system/errors.js";
 import { Random } from "../system/random.js";
 import { prepared } from "./draft.js";
@@ -110,9 +110,9 @@ export async function gatherResults(
   const { draft, executor, folder } = workspace;
   const { data, context } = draft;
   const { source, target, related, low } = data.languages;
-  const real = systems.flatMap(({ corpora }) => corpora.filter(({ synthetic }) => !synthetic));
-  const [own, kin] = ["low", "related"].map((role) => real.find(({ nearLanguage }) => nearLanguage === role));
-  const paths = (...files: (Output | undefined)[]) => files.flatMap((file) => (file ? executor.locate(file).path : []));
+  const { lowPivot, relatedPivot } = data.parallel;
+  const paths = (...names: (string | undefined)[]) =>
+    names.flatMap((name) => (name ? executor.locate(prepared(name)).path : []));
   const [test] = data.tests;
 
   const evaluation = await evaluate({
@@ -122,13 +122,14 @@ export async function gatherResults(
     candidates: await Promise.all(systems.map((system) => candidateOf(workspace, system))),
     lowSide: low === source ? "source" : "target",
     real: {
-      low: paths(own?.near),
-      related: paths(kin?.near),
-      target: paths(own?.target, low === source ? kin?.target : undefined),
-      monolingual: paths(prepared(data.monolingual.low.file)),
+      low: paths(lowPivot.low),
+      related: paths(relatedPivot?.related),
+      target: low === source ? paths(lowPivot.pivot, relatedPivot?.pivot) : paths(lowPivot.low),
+      monolingual: paths(data.monolingual.low.file),
     },
   });
   const seeds = systems[0].runs.map((_, index) => seedOf(context) + index);
+  const { threads } = executor.finished.get(systems[0].runs[0].training)!;
   return {
     format: 1,
     languages: { source, target, related },
@@ -139,7 +140,7 @@ export async function gatherResults(
     unconvertedPivotBleu: await pivotBleuOf(workspace, data.relatedLowTest && prepared(data.relatedLowTest.related)),
     lexicons: await sampleLexicons(workspace),
     warnings: data.report.warnings,
-    settings: { version, ...draft.budget, seeds, threads: threadsOf(context), size: context.size },
+    settings: { version, ...draft.budget, seeds, threads, size: context.size },
     seconds: executor.seconds,
     steps: [...new Set(executor.finished.values())].map(({ title, seconds, reused, folder: path }) => ({
       title,

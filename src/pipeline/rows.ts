@@ -1,5 +1,5 @@
 /** From the name of a row to its recipe. */
-import { type Augmentation, builtInRecipes, type Recipe, type Role, unsupervisedRows } from "../augment/recipes.js";
+import { type Augmentation, builtInRecipes, type Recipe, type Role } from "../augment/recipes.js";
 import { matchLanguage } from "../corpus/languages.js";
 import { UserError } from "../system/errors.js";
 import type { PreparedData } from "./prepared.js";
@@ -19,7 +19,7 @@ export function checkRows(project: Project, rows: readonly string[]): void {
     if (builtInRows.includes(name)) throw refuse("has the name of a built-in row", "Rename it.");
     const labels = add.flatMap(({ text, chain }) => [
       ...(text === "related-pairs" ? [] : [text]),
-      ...chain.flatMap((converter) => (converter === "substitute" ? [] : converter.translate)),
+      ...chain.flatMap((converter) => (typeof converter === "string" ? [] : converter.translate)),
     ]);
     const unknown = labels.find((label) => !matchLanguage(label, project.languages));
     if (unknown !== undefined) {
@@ -28,7 +28,7 @@ export function checkRows(project: Project, rows: readonly string[]): void {
   }
   const known = [...builtInRows, ...own.map(([name]) => name)];
   for (const row of rows) {
-    if (known.includes(row) || unsupervisedRows.includes(row)) continue;
+    if (known.includes(row)) continue;
     throw new UserError(`There is no row "${row}".`, { remedy: `The rows are: ${known.join(", ")}.` });
   }
 }
@@ -41,19 +41,16 @@ function withRoles(recipe: Recipe<string>, project: Project, { languages }: Prep
   const add = recipe.add.map(({ text, chain, ...rest }): Augmentation => ({
     ...rest,
     text: text === "related-pairs" ? text : roleOf(text),
-    chain: chain.map((step) => (step === "substitute" ? step : { ...step, translate: roleOf(step.translate) })),
+    chain: chain.map((step) => (typeof step === "string" ? step : { ...step, translate: roleOf(step.translate) })),
   }));
   return { ...recipe, add };
 }
 
 export function recipeOf(row: string, project: Project, data: PreparedData): Recipe {
-  if (unsupervisedRows.includes(row)) {
-    throw new Unbuildable("It needs unsupervised translation, which Kindred does not have.", {
-      remedy: `Choose among ${builtInRows.join(", ")}.`,
-    });
-  }
   const recipes = builtInRecipes(data.languages.target === data.languages.low ? "low" : "pivot");
   const recipe = recipes.get(row) ?? withRoles(project.recipes![row], project, data);
+  if (row === "phrase" && !data.parallel.relatedPivot)
+    return { ...recipe, description: "A phrase-based model", add: [] };
   if (row !== "default") return recipe;
   if (!data.parallel.relatedPivot) return recipes.get("1")!;
   // Back-translating the training pairs' own targets would bring no new text.

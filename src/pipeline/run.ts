@@ -32,13 +32,13 @@ export async function runProject(options: RunOptions): Promise<Results> {
   const budget = budgetOf(options);
   const row = String(options.row ?? "default");
   return withWorkspace(options, { budget, rows: [row], writes: ["model", ...resultNames] }, async (workspace) => {
-    const { draft, executor, outputs, scratch } = workspace;
+    const { draft, executor, execute, outputs, scratch } = workspace;
     requireTestSet(workspace);
     const system = planOrRefuse(row, () => new Planner(draft).system(row));
     const sentences = draft.data.tests.reduce((sum, { count }) => sum + count, 0);
     const pairs = system.corpora.reduce((sum, { lines }) => sum + lines, 0);
     const seconds = budget.minutes && 60 * budget.minutes;
-    await executor.runAll(draft.steps, seconds && seconds - closingSeconds(sentences, pairs, options));
+    await execute({ endSeconds: seconds && seconds - closingSeconds(sentences, pairs, options) });
 
     const results = await gatherResults(workspace, [system]);
     const staged = join(scratch, "model");

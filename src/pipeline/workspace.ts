@@ -1,19 +1,23 @@
 /** The folder of a run, and what `run`, `experiment` and `augment` all do first. */
 import { join } from "node:path";
-import { type Context, note } from "../system/context.js";
+import { type Context, note, threadsOf } from "../system/context.js";
 import { UserError } from "../system/errors.js";
 import type { ModelSize } from "../train/settings.js";
 import { readGlossary } from "../translate/glossary-file.js";
 import type { Budget } from "./budget.js";
+import type { Resources, SlurmSettings } from "./cluster-schema.js";
 import { Draft, type OwnInputs, prepareStep } from "./draft.js";
+import { Cluster } from "./graph/cluster.js";
 import { Executor } from "./graph/executor.js";
 import { withLock } from "./graph/lock.js";
 import { Outputs } from "./graph/outputs.js";
-import { hashFile, type Input } from "./graph/step.js";
+import { hashFile, type Input, type Step } from "./graph/step.js";
 import type { PreparedData } from "./prepared.js";
 import { corpusFiles, loadProject, pathInProject, type Project } from "./project.js";
 import { checkRows, Unbuildable } from "./rows.js";
-import { stepKinds } from "./steps/kinds.js";
+import { neuralKinds, singleThreadedKinds, stepKinds } from "./steps/kinds.js";
+
+const defaultJobCores = 2;
 
 export interface WorkspaceOptions extends Context {
   /** The project file. */
@@ -22,6 +26,8 @@ export interface WorkspaceOptions extends Context {
   out: string;
   /** Overrides the size of the models, which otherwise follows from the budget. */
   size?: Partial<ModelSize>;
+  /** With `slurm`, each step is a job on the cluster, and `out` must be a folder that its nodes share. Default: `local`. */
+  executor?: "local" | "slurm";
 }
 
 export interface Workspace {
@@ -30,6 +36,8 @@ export interface Workspace {
   scratch: string;
   draft: Draft;
   executor: Executor;
+  /** Does the draft's steps. Those that stop by the clock end at `endSeconds`; otherwise `jobs` may run at once. */
+  execute: (options: { endSeconds?: number; jobs?: number }) => Promise<void>;
   outputs: Outputs;
   /** The project file and every file that it names, by paths relative to it. */
   inputs: Input[];
@@ -53,6 +61,11 @@ async function readOwnInputs(project: Project, signal?: AbortSignal): Promise<Ow
   };
 }
 
+export function resourcesFor(kind: string, settings: SlurmSettings = {}, threads?: number): Resources {
+  const resources = { cpus: defaultJobCores, ...settings, ...(neuralKinds.includes(kind) && settings.training) };
+  return { ...resources, cpus: singleThreadedKinds.includes(kind) ? 1 : (threads ?? resources.cpus) };
+}
+
 /** Checks all that can be checked quickly, locks the folder, prepares the data, and then does `work`. */
 export async function withWorkspace<Result>(
   options: WorkspaceOptions,
@@ -62,7 +75,7 @@ export async function withWorkspace<Result>(
   const { out: folder, seed, threads, signal, onProgress, size } = options;
   const context = { seed, threads, signal, onProgress };
   const own = (name: string) => join(folder, ".kindred", name);
-  const executor = new Executor(own("steps"), stepKinds, context);
+  const executor = new Executor(own(""), stepKinds, context);
   const outputs = new Outputs(folder, own("written.json"));
   const project = await loadProject(options.project);
   checkRows(project, rows);
@@ -73,17 +86,26 @@ export async function withWorkspace<Result>(
     return files;
   };
 
-  return withLock(own("locks"), async () => {
+  return withLock({ folder: own("locks"), subject: "run" }, async () => {
     await outputs.check(writes);
     const files = await hashAll(corpusFiles(project));
-    const step = { id: prepareStep, kind: "prepare", title: "Preparing the data", settings: { project, files } };
+    const settings = { project: { ...project, recipes: undefined, slurm: undefined }, files };
+    const step = { id: prepareStep, kind: "prepare", title: "Preparing the data", settings };
     const { result: data } = await executor.run<PreparedData>(step);
     const draft = new Draft(project, data, ownInputs, budget, { ...context, size });
     const lists = [ownInputs.lexicon ?? [], Object.values(ownInputs.vectors ?? {})].flat();
     const inputs = [...(await hashAll([project.file, project.glossary])), ...files, ...lists].map(
       ({ path, sha256 }) => ({ path: pathInProject(project, path), sha256 }),
     );
-    return work({ folder, scratch: own("scratch"), draft, executor, outputs, inputs });
+    const execute: Workspace["execute"] = ({ endSeconds, jobs = 1 }) => {
+      if (options.executor === "slurm") {
+        const resourcesOf = ({ kind }: Step) => resourcesFor(kind, project.slurm, threads);
+        return new Cluster(executor, { steps: [step, ...draft.steps], endSeconds }, resourcesOf).run();
+      }
+      if (jobs === 1) return executor.runAll(draft.steps, endSeconds);
+      return executor.runTogether(draft.steps, jobs, Math.max(1, Math.floor(threadsOf(context) / jobs)));
+    };
+    return work({ folder, scratch: own("scratch"), draft, executor, execute, outputs, inputs });
   }).finally(() => {
     if (signal?.aborted) note(context, "Run the same command again to resume.");
   });

@@ -5,7 +5,7 @@ import { verdictOf } from "./verdict.js";
 
 /** The README of a run's model folder. It holds no corpus text, path or time, so that the folder can be shared. */
 export function modelCard(results: Results): string {
-  const [{ corpora, updates }] = results.systems;
+  const [{ corpora, description, updates }] = results.systems;
   const { languages, settings, signatures } = results;
   const [source, target] = [languages.source, languages.target].map((code) => escapeMarkdown(languageName(code)));
   const data = corpora.map(({ provenance, pairs }) => [provenance.join(", then "), formatCount(pairs)]);
@@ -15,7 +15,7 @@ Built with Kindred ${settings.version}. To use it: \`kindred translate THIS_FOLD
 
 ## Data
 
-Trained for ${formatCount(updates)} updates, with seed ${settings.seeds[0]}.
+${escapeMarkdown(description)}. Trained ${updates > 0 ? `for ${formatCount(updates)} updates, ` : ""}with seed ${settings.seeds[0]}.
 
 ${toMarkdown({ header: ["Corpus", "Pairs"], rows: data, firstFigure: 1 })}
 ## Scores

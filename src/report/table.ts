@@ -24,7 +24,7 @@ function comparisonColumn(baseline: string): Column {
 
 const columns: Column[] = [
   ["Pairs", ({ corpora }) => formatCount(corpora.reduce((sum, { pairs }) => sum + pairs, 0))],
-  ["Updates", ({ updates }) => formatCount(updates)],
+  ["Updates", ({ updates }) => optional(updates || undefined, formatCount)],
   ["BLEU", ({ bleu }) => formatScore(bleu)],
   ["95% interval", ({ bleuInterval }) => `${formatScore(bleuInterval.low)} to ${formatScore(bleuInterval.high)}`],
   ["By seed", ({ bleuBySeed }) => (bleuBySeed.length > 1 ? bleuBySeed.map(formatScore).join(", ") : undefined)],

@@ -76,9 +76,10 @@ function next({ settings, languages, realPairs, test }: Results, best: SystemRes
   const stillLearning = losses.at(-1) === Math.min(...losses);
   const longer = settings.minutes === undefined ? "--steps" : "--minutes";
   return [
-    stillLearning
-      ? `Train for longer, with a larger ${longer}: the dev loss was lowest at the very end.`
-      : "More time alone is unlikely to help: the dev loss had stopped falling. Add data.",
+    losses.length > 0 &&
+      (stillLearning
+        ? `Train for longer, with a larger ${longer}: the dev loss was lowest at the very end.`
+        : "More time alone is unlikely to help: the dev loss had stopped falling. Add data."),
     !languages.related && "Add pairs in a related language, and name it as `related:` in the project file.",
     realPairs < fewRealPairs &&
       `Add real pairs like the text that you want to translate: there are ${formatCount(realPairs)} now.`,

@@ -30,7 +30,7 @@ describe("the step graph", () => {
         { id: "a", kind: "lower", title: "a", settings: { text: await hashFile(path("in.txt")) } },
         { id: "b", kind: "flip", title: "b", settings: { text: { step: "a", name: "out.txt" } } },
       ];
-      const executor = new Executor(path("steps"), kinds, {});
+      const executor = new Executor(path(), kinds, {});
       await executor.runAll(JSON.parse(JSON.stringify(steps)));
       const file = executor.locate({ step: "b", name: "out.txt" }).path;
       const ran = [...executor.finished].filter(([, { reused }]) => !reused).map(([id]) => id);
@@ -73,7 +73,7 @@ describe("the step graph", () => {
     const steps = [1, 4].map((share) => ({ id: `${share}`, kind: "wait", title: "", settings: { share }, share }));
     const interrupted = { revision: 1, run: () => Promise.reject(new Error("stopped")) };
     await expect(new Executor(path(), { wait: interrupted }, {}).runAll(steps, 10_000)).rejects.toThrow("stopped");
-    writeFileSync(path(`${readdirSync(path())[0]}/seconds.json`), "500");
+    writeFileSync(path(`steps/${readdirSync(path("steps"))[0]}/seconds.json`), "500");
 
     const executor = new Executor(path(), { wait }, {});
     await executor.runAll(steps, 10_000);
@@ -82,27 +82,78 @@ describe("the step graph", () => {
   });
 });
 
+describe("steps that run together", () => {
+  const step = (id: string, ...parents: string[]) => ({
+    id,
+    kind: "work",
+    title: id,
+    settings: { id, parents: parents.map((step) => ({ step, name: "out" })) },
+  });
+  const steps = [step("a"), step("b"), step("c"), step("d", "a", "b")];
+
+  it("wait for what they read, and keep to their number and their threads", async () => {
+    const events: string[] = [];
+    let release = () => {};
+    const bothBegun = new Promise<void>((resolve) => (release = resolve));
+    let running = 0;
+    async function run({ id }: { id: string }, { out, threads }: StepContext) {
+      events.push(`${id} on ${threads}`);
+      expect(++running).toBeLessThanOrEqual(2);
+      if (running === 2) release();
+      await bothBegun;
+      await writeFile(join(out, "out"), id);
+      running--;
+    }
+    await new Executor(scratch()(), { work: { revision: 1, run } }, {}).runTogether(steps, 2, 3);
+    expect([events.slice(0, 2).sort(), events.slice(2).sort()]).toEqual([
+      ["a on 3", "b on 3"],
+      ["c on 3", "d on 3"],
+    ]);
+  });
+
+  it("all stop at the first failure", async () => {
+    async function run({ id }: { id: string }, { signal }: StepContext) {
+      if (id === "b") throw new Error("b failed");
+      if (!signal!.aborted) await once(signal!, "abort");
+      signal!.throwIfAborted();
+    }
+    const executor = new Executor(scratch()(), { work: { revision: 1, run } }, {});
+    await expect(executor.runTogether(steps, 2, 1)).rejects.toThrow("b failed");
+    expect(executor.finished.size).toBe(0);
+  });
+
+  it("are done once when two runs want the same", async () => {
+    const path = scratch();
+    let times = 0;
+    const kinds = { work: { revision: 1, run: async () => void times++ } };
+    await Promise.all([1, 2].map(() => new Executor(path(), kinds, {}).run(steps[0])));
+    expect(times).toBe(1);
+  });
+});
+
 describe("the lock", () => {
   it("refuses a second run, and is free afterwards", async () => {
     const folder = scratch()("locks");
-    await withLock(folder, () => expect(withLock(folder, async () => 1)).rejects.toThrow(/Another run/));
-    expect(await withLock(folder, async () => 2)).toBe(2);
+    await withLock({ folder, subject: "run" }, () =>
+      expect(withLock({ folder, subject: "run" }, async () => 1)).rejects.toThrow(/Another run/),
+    );
+    expect(await withLock({ folder, subject: "run" }, async () => 2)).toBe(2);
   });
 
   it("clears itself when its process is killed", async () => {
     const folder = scratch()("locks");
     const module = new URL("../../dist/pipeline/graph/lock.js", import.meta.url).href;
     const hold = `const { withLock } = await import(${JSON.stringify(module)});
-      await withLock(process.argv[1], () => new Promise(() => console.log("held")));`;
+      await withLock({ folder: process.argv[1], subject: "run" }, () => new Promise(() => console.log("held")));`;
     const holder = spawn(process.execPath, ["--input-type=module", "--eval", hold, folder]);
     try {
       await once(holder.stdout, "data");
-      await expect(withLock(folder, async () => 1)).rejects.toThrow(`process ${holder.pid}`);
+      await expect(withLock({ folder, subject: "run" }, async () => 1)).rejects.toThrow(`process ${holder.pid}`);
     } finally {
       holder.kill("SIGKILL");
     }
     await once(holder, "exit");
-    expect(await withLock(folder, async () => 2)).toBe(2);
+    expect(await withLock({ folder, subject: "run" }, async () => 2)).toBe(2);
     expect(readdirSync(folder)).toEqual([]);
   });
 });

@@ -16,6 +16,7 @@ export interface StepRecord<Result = unknown> {
   settings: unknown;
   /** Working time, over all attempts. */
   seconds: number;
+  threads: number;
   /** File name, with `/` between folders, to SHA-256. */
   files: Record<string, string>;
   result: Result;

@@ -60,6 +60,13 @@ export function mapFiles(settings: unknown, replace: (file: Input | Output) => u
   return Object.fromEntries(Object.entries(settings).map(([key, value]) => [key, mapFiles(value, replace)]));
 }
 
+/** The ids of the steps whose files `step` reads. */
+export function parentsOf(step: Step): string[] {
+  const parents = new Set<string>();
+  mapFiles(step.settings, (file) => "step" in file && parents.add(file.step));
+  return [...parents];
+}
+
 export const hashContent = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
 
 /** The same for equal values, whatever the order of their keys. */

@@ -13,7 +13,8 @@ import { readRecord } from "../graph/cache.js";
 import type { Output, StepContext, WithPaths } from "../graph/step.js";
 import { textName } from "./names.js";
 
-const shardLines = 500;
+/** How many lines an interruption can cost. */
+const blockLines = 500;
 
 export interface SubstituteSettings {
   text: Output;
@@ -38,7 +39,9 @@ export async function substitute(settings: WithPaths<SubstituteSettings>, contex
 export interface TranslateSettings {
   text: Output;
   model: Output;
+  /** This many lines are translated, after skipping `first`. */
   lines: number;
+  first?: number;
   /** Makes training text, without the faulty lines. Otherwise the result is that of `kindred translate`. */
   generation?: { method: GenerationMethod; seed: number };
   /** The budget of a timed run, so that another budget gives another key. */
@@ -50,12 +53,14 @@ export interface Translated {
   dropped: Record<string, number>;
 }
 
-/** Cuts by line number, so that a resumed run finds the same shards. */
-async function* shardsOf(lines: Lines): Lines {
+/** Cuts by line number, so that a resumed run finds the same blocks. */
+async function* blocksOf(text: Lines, { first = 0, lines }: { first?: number; lines: number }): Lines {
   let pending: string[] = [];
-  for await (const batch of lines) {
-    pending = pending.concat(batch);
-    while (pending.length >= shardLines) yield pending.splice(0, shardLines);
+  let line = 0;
+  for await (const batch of text) {
+    pending = pending.concat(batch.slice(Math.max(0, first - line), first + lines - line));
+    while (pending.length >= blockLines) yield pending.splice(0, blockLines);
+    if ((line += batch.length) >= first + lines) break;
   }
   if (pending.length > 0) yield pending;
 }
@@ -67,25 +72,25 @@ export async function translate(settings: WithPaths<TranslateSettings>, context:
   const translator = await loadTranslator(settings.model, { threads });
   const dropped: Record<string, number> = {};
 
-  async function translateShard(sentences: string[], first: number): Promise<Generated> {
-    const path = join(context.scratch, `shard-${first}.json`);
+  async function translateBlock(sentences: string[], first: number): Promise<Generated> {
+    const path = join(context.scratch, `block-${first}.json`);
     const saved = await readRecord<Generated>(path);
     if (saved) return saved;
     if (time && first > 0 && stopwatch.seconds >= time.secondsLeft) {
       return { lines: sentences.map(() => ""), faults: sentences.map(() => "out of time") };
     }
-    const shard = generation
+    const block = generation
       ? await generate(translator, sentences, { ...generation, signal })
       : { lines: (await translator.translate(sentences, { signal })).map(({ text }) => text), faults: [] };
-    await writeAtomically(path, JSON.stringify(shard));
-    return shard;
+    await writeAtomically(path, JSON.stringify(block));
+    return block;
   }
 
   async function* translated(): Lines {
     let done = 0;
-    for await (const sentences of shardsOf(readLines(settings.text))) {
+    for await (const sentences of blocksOf(readLines(settings.text), settings)) {
       advance(context, context.title, done / settings.lines);
-      const { lines, faults } = await translateShard(sentences, done);
+      const { lines, faults } = await translateBlock(sentences, done);
       for (const fault of faults) dropped[fault] = (dropped[fault] ?? 0) + 1;
       done += lines.length;
       yield lines;

@@ -1,37 +1,39 @@
 /** Every kind of step, by the name that a step's description gives. */
 import type { StepKind } from "../graph/step.js";
-import { substitute, type SubstituteSettings, translate, type TranslateSettings } from "./convert.js";
-import {
-  lexicon,
-  type LexiconSettings,
-  type PhraseSettings,
-  train,
-  trainPhrases,
-  type TrainSettings,
-} from "./learn.js";
-import { addGlossary, type GlossarySettings } from "./model.js";
-import { collect, type CollectSettings, prepare, type PrepareSettings, select, type SelectSettings } from "./text.js";
+import * as convert from "./convert.js";
+import * as learn from "./learn.js";
+import * as model from "./model.js";
+import * as text from "./text.js";
 
 export interface SettingsByKind {
-  prepare: PrepareSettings;
-  select: SelectSettings;
-  lexicon: LexiconSettings;
-  substitute: SubstituteSettings;
-  translate: TranslateSettings;
-  collect: CollectSettings;
-  train: TrainSettings;
-  phrases: PhraseSettings;
-  glossary: GlossarySettings;
+  prepare: text.PrepareSettings;
+  select: text.SelectSettings;
+  join: text.JoinSettings;
+  collect: text.CollectSettings;
+  lexicon: learn.LexiconSettings;
+  train: learn.TrainSettings;
+  unsupervised: learn.UnsupervisedSettings;
+  phrases: learn.PhraseSettings;
+  context: learn.ContextSettings;
+  substitute: convert.SubstituteSettings;
+  translate: convert.TranslateSettings;
+  glossary: model.GlossarySettings;
 }
 
 export const stepKinds: Record<keyof SettingsByKind, StepKind> = {
-  prepare: { revision: 1, run: prepare },
-  select: { revision: 1, run: select },
-  lexicon: { revision: 1, run: lexicon },
-  substitute: { revision: 1, run: substitute },
-  translate: { revision: 1, run: translate },
-  collect: { revision: 1, run: collect },
-  train: { revision: 1, run: train },
-  phrases: { revision: 1, run: trainPhrases },
-  glossary: { revision: 1, run: addGlossary },
+  prepare: { revision: 1, run: text.prepare },
+  select: { revision: 1, run: text.select },
+  join: { revision: 1, run: text.joinParts },
+  collect: { revision: 1, run: text.collect },
+  lexicon: { revision: 1, run: learn.lexicon },
+  train: { revision: 1, run: learn.train },
+  unsupervised: { revision: 1, run: learn.trainWithoutPairs },
+  phrases: { revision: 1, run: learn.trainPhrases },
+  context: { revision: 1, run: learn.trainContext },
+  substitute: { revision: 1, run: convert.substitute },
+  translate: { revision: 1, run: convert.translate },
+  glossary: { revision: 1, run: model.addGlossary },
 };
+
+export const neuralKinds = ["train", "unsupervised"];
+export const singleThreadedKinds = ["select", "join", "collect", "substitute", "glossary"];

@@ -1,9 +1,8 @@
-/** The steps that learn something: a dictionary, a neural model, a phrase-based model. */
+/** The steps that learn something: a dictionary, a neural model, a phrase-based model. Each loads only its own trainer. */
 import { join } from "node:path";
 import { writeLexicon } from "../../lexicon/file.js";
-import { trainPhraseModel } from "../../phrase/train.js";
+import type { CurvePoint } from "../../report/results.js";
 import type { ModelSize } from "../../train/settings.js";
-import { trainModel } from "../../train/train.js";
 import type { Budget } from "../budget.js";
 import type { Input, Output, StepContext, WithPaths } from "../graph/step.js";
 import { buildLexicon, type LexiconMethod, type LexiconOptions } from "../lexicon.js";
@@ -36,20 +35,27 @@ interface ModelSettings {
   seed: number;
 }
 
-export interface TrainSettings extends ModelSettings {
+interface Neural {
   /** With minutes, these are the whole run's, and `stage` says which share of them is this model's. */
   budget: Budget & { stage?: string };
-  from?: Output;
-  vocabularyText?: Output[];
   size?: Partial<ModelSize>;
 }
 
-export type Trained = Awaited<ReturnType<typeof trainModel>>;
+export interface TrainSettings extends ModelSettings, Neural {
+  from?: Output;
+  vocabularyText?: Output[];
+}
 
-export function train({ budget, size, ...settings }: WithPaths<TrainSettings>, context: StepContext): Promise<Trained> {
+export interface Trained {
+  steps: number;
+  curve: CurvePoint[];
+}
+
+const minutesOf = (seconds: number) => Math.max(seconds, leastTrainingSeconds) / 60;
+
+function neuralOptions<Settings extends Neural>({ budget, size, ...settings }: Settings, context: StepContext) {
   const { time } = context;
-  const minutesOf = (seconds: number) => Math.max(seconds, leastTrainingSeconds) / 60;
-  return trainModel({
+  return {
     ...context,
     ...settings,
     ...size,
@@ -58,13 +64,47 @@ export function train({ budget, size, ...settings }: WithPaths<TrainSettings>, c
       : { steps: budget.steps }),
     out: join(context.out, modelName),
     checkpoint: join(context.scratch, "checkpoint"),
-  });
+  };
+}
+
+export async function train(settings: WithPaths<TrainSettings>, context: StepContext): Promise<Trained> {
+  const { trainModel } = await import("../../train/train.js");
+  return trainModel(neuralOptions(settings, context));
+}
+
+export interface UnsupervisedSettings extends Omit<ModelSettings, "corpora" | "dev">, Neural {
+  monolingual: { source: Output; target: Output };
+}
+
+export async function trainWithoutPairs(
+  settings: WithPaths<UnsupervisedSettings>,
+  context: StepContext,
+): Promise<Trained> {
+  const { trainUnsupervised } = await import("../../train/unsupervised.js");
+  return trainUnsupervised(neuralOptions(settings, context));
 }
 
 export interface PhraseSettings extends ModelSettings {
   monolingual: Output[];
+  /** The budget of a timed run, so that another budget gives another key. */
+  minutes?: number;
 }
 
-export async function trainPhrases(settings: WithPaths<PhraseSettings>, context: StepContext): Promise<void> {
-  await trainPhraseModel({ ...context, ...settings, out: join(context.out, modelName) });
+export async function trainPhrases(settings: WithPaths<PhraseSettings>, context: StepContext): Promise<Trained> {
+  const { trainPhraseModel } = await import("../../phrase/train.js");
+  const minutes = context.time && minutesOf(context.time.secondsLeft);
+  await trainPhraseModel({ ...context, ...settings, minutes, out: join(context.out, modelName) });
+  return { steps: 0, curve: [] };
+}
+
+export interface ContextSettings extends Omit<ModelSettings, "corpora" | "dev"> {
+  lexicon: Output;
+  lowText: Output[];
+  relatedText: Output[];
+  pairs?: { source: Output; target: Output };
+}
+
+export async function trainContext(settings: WithPaths<ContextSettings>, context: StepContext): Promise<void> {
+  const { trainConverter } = await import("../../phrase/converter.js");
+  await trainConverter({ ...context, ...settings, out: join(context.out, modelName) });
 }

@@ -1,7 +1,7 @@
 /** The steps that read, choose and join text. */
 import { join, sep } from "node:path";
 import { LeakFilter } from "../../corpus/leaks.js";
-import { readLines } from "../../corpus/lines.js";
+import { readLines, writeLines } from "../../corpus/lines.js";
 import { readAligned, writeAligned } from "../../corpus/parallel.js";
 import { selectNearest } from "../../corpus/select.js";
 import type { Input, Output, StepContext, WithPaths } from "../graph/step.js";
@@ -55,6 +55,17 @@ export async function select(settings: WithPaths<SelectSettings>, { out, signal 
     names.map((name) => join(out, name)),
     chosen,
   );
+}
+
+export interface JoinSettings {
+  parts: Output[];
+}
+
+export async function joinParts({ parts }: WithPaths<JoinSettings>, { out }: StepContext): Promise<void> {
+  async function* lines() {
+    for (const part of parts) yield* readLines(part);
+  }
+  await writeLines(join(out, textName), lines());
 }
 
 export interface CollectSettings {
