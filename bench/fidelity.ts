@@ -40,7 +40,8 @@ async function measurePlaceholders(file: string): Promise<void> {
     kept: codesOf(text) === codesOf(strings[index]) && tagsOf(text) === tagsOf(strings[index]),
     flags,
   }));
-  const share = (test: (result: (typeof results)[0]) => boolean) => percent(results.filter(test).length, strings.length);
+  const share = (test: (result: (typeof results)[0]) => boolean) =>
+    percent(results.filter(test).length, strings.length);
   console.log(`${strings.length} strings with placeholders or tags`);
   console.log(`  keep every one, with tags in order: ${share(({ kept }) => kept)}`);
   console.log(`  had one put back by estimate, and are flagged: ${share(({ flags }) => flags.includes("restored"))}`);
@@ -52,7 +53,9 @@ const wordsOf = (text: string) => new Set(text.toLowerCase().match(/\p{L}+/gu));
 /** Where each word occurs. */
 function index(lines: string[]): Map<string, Set<number>> {
   const places = new Map<string, Set<number>>();
-  lines.forEach((line, at) => wordsOf(line).forEach((word) => places.set(word, (places.get(word) ?? new Set()).add(at))));
+  lines.forEach((line, at) =>
+    wordsOf(line).forEach((word) => places.set(word, (places.get(word) ?? new Set()).add(at))),
+  );
   return places;
 }
 
@@ -72,9 +75,11 @@ function deriveGlossary([sources, targets]: string[][]): GlossaryEntry[] {
 async function measureGlossary(train: string[], test: string[]): Promise<void> {
   const glossary = deriveGlossary(await readAll(train));
   const [sources, references] = await readAll(test);
-  const uses = sources.map(wordsOf).flatMap((words, line) =>
-    glossary.filter(({ source }) => words.has(source)).map(({ target }) => ({ line, target })),
-  );
+  const uses = sources
+    .map(wordsOf)
+    .flatMap((words, line) =>
+      glossary.filter(({ source }) => words.has(source)).map(({ target }) => ({ line, target })),
+    );
   const present = (lines: string[]) =>
     percent(uses.filter(({ line, target }) => wordsOf(lines[line]).has(target)).length, uses.length);
   console.log(`${glossary.length} terms, used ${uses.length} times in ${sources.length} lines`);

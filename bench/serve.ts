@@ -36,7 +36,11 @@ function translateFile(): { expected: string[]; rate: number } {
   const copies = Math.ceil((seconds * 300) / lines.length);
   const input = `${lines.join("\n")}\n`.repeat(copies);
   const started = performance.now();
-  const output = execFileSync(process.execPath, [command, "translate", model, ...beam], { input, maxBuffer: 2 ** 28, stdio: "pipe" });
+  const output = execFileSync(process.execPath, [command, "translate", model, ...beam], {
+    input,
+    maxBuffer: 2 ** 28,
+    stdio: "pipe",
+  });
   return { expected: String(output).split("\n"), rate: (copies * lines.length * 1000) / (performance.now() - started) };
 }
 
@@ -90,14 +94,18 @@ async function sampleMegabytes(pid: number): Promise<number[]> {
 }
 
 const { expected, rate: fileRate } = translateFile();
-const server = spawn(process.execPath, [command, "serve", model, "--port", "0", ...beam], { stdio: ["ignore", "pipe", "inherit"] });
+const server = spawn(process.execPath, [command, "serve", model, "--port", "0", ...beam], {
+  stdio: ["ignore", "pipe", "inherit"],
+});
 try {
   const [url] = /http\S+/.exec(String(await once(server.stdout, "data")))!;
   const median = await medianMilliseconds(url);
   const [{ sent, lost, wrong, rate }, memory] = await Promise.all([load(url, expected), sampleMegabytes(server.pid!)]);
   console.log(`One short request, median: ${median.toFixed(1)} ms`);
   console.log(`${clients} clients for ${seconds} s: ${sent} requests, ${lost} lost, ${wrong} with another text`);
-  console.log(`Lines a second: server ${rate.toFixed(0)}, file ${fileRate.toFixed(0)} (${((100 * rate) / fileRate).toFixed(0)}%)`);
+  console.log(
+    `Lines a second: server ${rate.toFixed(0)}, file ${fileRate.toFixed(0)} (${((100 * rate) / fileRate).toFixed(0)}%)`,
+  );
   console.log(`Server memory over the run: ${memory.join(", ")} MB`);
   if (lost + wrong > 0) process.exitCode = 1;
 } finally {

@@ -2,11 +2,14 @@
  * Kindred's public interface. A translator works in threads, and every other operation in a child process, so none
  * blocks the caller. Each operation takes `signal` and `onProgress`, and rejects a caller's mistake with a `UserError`.
  */
+import type { EmbedOptions } from "./lexicon/vectors/embed.js";
 import { inBackground } from "./library/background.js";
 import type { ScoreOptions, TranslateFileOptions } from "./library/operations.js";
 import type { SyntheticCorpus } from "./pipeline/augment.js";
 import type { CheckOptions, CheckResult } from "./pipeline/check.js";
 import type { ExperimentOptions } from "./pipeline/experiment.js";
+import type { InitOptions } from "./pipeline/init.js";
+import type { ProjectLexicon, ProjectLexiconOptions } from "./pipeline/lexicon-project.js";
 import type { RunOptions } from "./pipeline/run.js";
 import type { Scores } from "./pipeline/score.js";
 import type { Results } from "./report/results.js";
@@ -17,6 +20,7 @@ export { UserError } from "./system/errors.js";
 export type { Flag, GlossaryEntry, TranslateOptions, Translation } from "./translate/translation.js";
 export { loadTranslator, type Translator, type TranslatorOptions } from "./translate/translator.js";
 export type { CheckOptions, CheckResult, ExperimentOptions, FileSummary, Results, RunOptions };
+export type { EmbedOptions, InitOptions, ProjectLexicon, ProjectLexiconOptions };
 export type { ScoreOptions, Scores, SyntheticCorpus, TranslateFileOptions };
 
 /**
@@ -34,6 +38,9 @@ export const translateFile = (options: TranslateFileOptions): Promise<FileSummar
  */
 export const run = (options: RunOptions): Promise<Results> => inBackground("run", options);
 
+/** Writes a commented project file for the corpora that it finds. */
+export const init = (options: InitOptions): Promise<{ file: string; text: string }> => inBackground("init", options);
+
 /** What a project's files hold, what cleaning drops and why, and what a run would do. */
 export const check = (options: CheckOptions): Promise<CheckResult> => inBackground("check", options);
 
@@ -42,6 +49,12 @@ export const augment = (options: RunOptions): Promise<SyntheticCorpus[]> => inBa
 
 /** Builds several systems and compares them in one table. */
 export const experiment = (options: ExperimentOptions): Promise<Results> => inBackground("experiment", options);
+
+/** Learns the dictionary from a project's related language into its low-resource one, and writes it as TSV. */
+export const lexicon = (options: ProjectLexiconOptions): Promise<ProjectLexicon> => inBackground("lexicon", options);
+
+/** Trains word vectors, and writes them in fastText's text format. */
+export const embed = (options: EmbedOptions): Promise<void> => inBackground("embed", options);
 
 /**
  * BLEU and chrF, equal to sacreBLEU's. Each text is a path or an array of lines.

@@ -1,7 +1,10 @@
 /** What the library runs in the background. Options and results are plain data, and each is loaded only when used. */
 import { linesOf } from "../corpus/lines.js";
+import type { EmbedOptions } from "../lexicon/vectors/embed.js";
 import type { CheckOptions } from "../pipeline/check.js";
 import type { ExperimentOptions } from "../pipeline/experiment.js";
+import type { InitOptions } from "../pipeline/init.js";
+import type { ProjectLexiconOptions } from "../pipeline/lexicon-project.js";
 import type { RunOptions } from "../pipeline/run.js";
 import type { ScoreOptions as ScoreFilesOptions } from "../pipeline/score.js";
 import type { TranslateFileOptions as TranslateStreamOptions } from "../translate/file.js";
@@ -37,7 +40,11 @@ async function score({ input, references, baseline, ...options }: ScoreOptions) 
 export const operations = {
   augment: async (options: RunOptions) => (await import("../pipeline/augment.js")).augmentProject(options),
   check: async (options: CheckOptions) => (await import("../pipeline/check.js")).checkProject(options),
+  embed: async (options: EmbedOptions) => void (await (await import("../lexicon/vectors/embed.js")).embed(options)),
   experiment: async (options: ExperimentOptions) => (await import("../pipeline/experiment.js")).runExperiment(options),
+  init: async (options: InitOptions) => (await import("../pipeline/init.js")).initProject(options),
+  lexicon: async (options: ProjectLexiconOptions) =>
+    (await import("../pipeline/lexicon-project.js")).projectLexicon(options),
   run: async (options: RunOptions) => (await import("../pipeline/run.js")).runProject(options),
   score,
   translateFile: async (options: TranslateFileOptions) => (await import("../translate/file.js")).translateFile(options),

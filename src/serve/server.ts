@@ -72,13 +72,21 @@ async function listen(app: FastifyInstance, host: string, port: number): Promise
   return `http://${host.includes(":") ? `[${host}]` : host}:${(app.server.address() as AddressInfo).port}`;
 }
 
-async function shutDown(app: FastifyInstance, { shutdownMilliseconds }: ServerLimits): Promise<void> {
-  // A connection that was busy at the start would otherwise stay open, waiting for its next request.
-  const sweep = setInterval(() => app.server.closeIdleConnections(), 50);
-  const deadline = setTimeout(() => app.server.closeAllConnections(), shutdownMilliseconds);
-  await app.close();
-  clearInterval(sweep);
-  clearTimeout(deadline);
+/** Returns a function that stops the server once its requests are answered, or at the deadline. */
+function prepareShutdown(app: FastifyInstance, { shutdownMilliseconds }: ServerLimits): () => Promise<void> {
+  let unanswered = 0;
+  app.server.on("request", (_request, response) => {
+    unanswered++;
+    response.once("close", () => unanswered--);
+  });
+  return async () => {
+    const deadline = performance.now() + shutdownMilliseconds;
+    // Clients keep connections open for their next request, and browsers open some before their first.
+    const sweep = setInterval(() => {
+      if (unanswered === 0 || performance.now() > deadline) app.server.closeAllConnections();
+    }, 20);
+    await app.close().finally(() => clearInterval(sweep));
+  };
 }
 
 /** Serves models through LibreTranslate's HTTP API, with a web page. It resolves once the server is listening. */
@@ -98,10 +106,11 @@ export async function serve(options: ServeOptions): Promise<Server> {
       await translators.at(-1)!.translate([], { beam });
     }
     const app = await buildApp(translators, host, limits, options);
+    const shutDown = prepareShutdown(app, limits);
     const url = await listen(app, host, port);
     if (!isLoopback(host) && apiKey === undefined)
       warn(options, "Anyone who can reach this computer can use the server.");
-    return { url, close: async () => void (await shutDown(app, limits).finally(unload)) };
+    return { url, close: () => shutDown().finally(unload) };
   } catch (error) {
     await unload();
     throw error;

@@ -58,10 +58,12 @@ const patterns: Record<SpanKind, string> = {
     raw`<code${attributes}>[^<]{0,2000}</code>|<[\w:.-]{1,60}${attributes}/>|\x60[^\x60\n]{1,500}\x60`,
     raw`${wordStart}(?:[A-Za-z][a-z+]{1,15}://|HTTPS?://|www\.|mailto:|[A-Z]:\\)${path}`,
     raw`${wordStart}[\p{LC}\d][\p{LC}\d._+-]{0,63}@[\p{LC}\d-]{1,63}(?:\.[\p{LC}\d-]{1,63}){1,8}`,
-    // Domains and file names; paths, options, mentions and hashtags; identifiers; codes and versions.
+    // Placeholders that a model may also write in earnest, as in a price; command-line options.
+    raw`\$[1-9](?![.,]?\d)|(?<![^\s("'])(?::[a-z_]{2,60}|--[a-z][a-z-]{2,60}|-(?![aeiouy])[a-z])${wordEnd}`,
+    // Domains and file names; paths, mentions and hashtags; identifiers; codes and versions.
     raw`${wordStart}[A-Za-z\d][\w-]{1,63}(?:\.[a-z][a-z\d-]{1,63}){1,8}${wordEnd}(?:/${path})?`,
     raw`(?<![^\s("'])(?:[~.]{0,2}/|[@#])\p{L}[\p{L}\p{M}\d_/:.-]{0,200}(?<![:.])`,
-    raw`${wordStart}[A-Za-z\d]{1,60}(?:_{1,2}[A-Za-z\d]{1,60}){1,20}${wordEnd}`,
+    raw`${wordStart}[\p{LC}\d]{1,60}(?:(?:_{1,2}|&(?!\w{1,30};))[\p{LC}\d]{1,60}){1,20}${wordEnd}`,
     raw`${wordStart}(?:[A-Z]{1,10}-?\d[A-Z\d]{0,40}|\d{1,10}[A-Z][A-Z\d]{0,40}|v\d{1,10})(?:\.\d{1,10}){0,5}${wordEnd}`,
   ),
   hidden: either(
@@ -87,7 +89,7 @@ const compile = (byKind: Record<SpanKind, string>) =>
 const [spanPattern, choiceSpanPattern] = [compile(patterns), compile(choicePatterns)];
 const hasChoice = new RegExp(choiceStart);
 /** Every span holds one of these, and ordinary sentences none: a quick test that spares them the search. */
-const spanHint = /[<{%$&@#\\`_[\]*/~:¦©®\u2100-\uffff]|\.[a-z]|[A-Zv]-?\d|\d[A-Z]|www\./;
+const spanHint = /[<{%$&@#\\`_[\]*/~:¦©®\u2100-\u{10ffff}]|\.[a-z]|(?<!\p{L})-[a-z]|[A-Zv]-?\d|\d[A-Z]|www\./u;
 
 const inventedCode = new RegExp(raw` ?(?:${placeholders}|</?\w{1,20}>|[\ufdd0\ufdd1\ufff9-\ufffd])`, "gu");
 

@@ -77,16 +77,27 @@ export function search(output: string, spans: readonly Span[], shown: readonly s
     start: index,
     end: index + text.length,
     digits: digitsOf(text),
+    // As in "21st" or "1980s", which the model may have written for "XXI" or "oitenta".
+    suffixed: /\p{Ll}/u.test(output.charAt(index + text.length)),
   }));
   for (const index of numeric) {
-    places[index] = numbers.find((found) => found.digits === digitsOf(shown[index]) && isFree(found));
+    const copies = numbers.filter((found) => found.digits === digitsOf(shown[index]) && isFree(found));
+    places[index] = copies.find(({ suffixed }) => !suffixed) ?? copies[0];
   }
 
   // A model that miscopies a number still shows where it belongs, provided that there is no doubt which is which.
+  // A single digit is not miscopied but spelt out, and then any other number in the output has another origin.
+  const isLong = (index: number) => digitsOf(shown[index]).length > 1;
   const missing = numeric.filter((index) => !places[index]);
-  const spare = numbers.filter(isFree);
-  if (spare.length === missing.length) missing.forEach((index, order) => (places[index] = spare[order]));
-  const resembles = (first: string, second: string) => first.includes(second) || second.includes(first);
-  const echoes = spare.filter(isFree).filter(({ digits }) => numeric.some((index) => resembles(digitsOf(shown[index]), digits)));
+  const spare = numbers.filter((found) => isFree(found) && !found.suffixed);
+  if (spare.length === missing.length && missing.every(isLong)) {
+    missing.forEach((index, order) => (places[index] = spare[order]));
+  }
+  const isEcho = (copy: string, original: string) =>
+    copy === original ||
+    (Math.min(copy.length, original.length) > 1 && (copy.includes(original) || original.includes(copy)));
+  const echoes = spare.filter(
+    (found) => isFree(found) && numeric.some((index) => isEcho(found.digits, digitsOf(shown[index]))),
+  );
   return { places, echoes, lost: values.filter((index) => !places[index]) };
 }

@@ -51,7 +51,10 @@ export async function startTranslator(folder: string, options: TranslatorOptions
   const glossary = await collectGlossary(folder, config, options.glossary);
   const threads = threadsOf(options);
   if (!(threads >= 1)) throw new UserError(`There cannot be ${threads} threads.`, { remedy: "Give 1 or more." });
-  const dispatcher = new Dispatcher(() => startLane({ folder, config, glossary, precision: options.precision }), threads);
+  const dispatcher = new Dispatcher(
+    () => startLane({ folder, config, glossary, precision: options.precision }),
+    threads,
+  );
 
   function translate(text: string, settings?: TranslateOptions): Promise<Translation>;
   function translate(texts: readonly string[], settings?: TranslateOptions): Promise<Translation[]>;

@@ -19,7 +19,10 @@ let translator: TextTranslator;
 
 async function answer<Result>(state: Int32Array, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   const controller = new AbortController();
-  const watch = setInterval(() => Atomics.load(state, 0) === callState.abandoned && controller.abort(), pollMilliseconds);
+  const watch = setInterval(
+    () => Atomics.load(state, 0) === callState.abandoned && controller.abort(),
+    pollMilliseconds,
+  );
   try {
     return await work(controller.signal);
   } finally {

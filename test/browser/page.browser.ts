@@ -75,7 +75,10 @@ test("a dropped file comes back translated, and a bad one is explained", async (
 });
 
 test("on a phone, with a key and one direction", async () => {
-  const page = await open({ apiKey: "secret" }, { viewport: { width: 360, height: 720 }, isMobile: true, colorScheme: "dark" });
+  const page = await open(
+    { apiKey: "secret" },
+    { viewport: { width: 360, height: 720 }, isMobile: true, colorScheme: "dark" },
+  );
   expect(await page.getByLabel("Swap languages").isDisabled()).toBe(true);
   await page.getByLabel("Text to translate").fill("O gato come pan.");
   await shows(page, "#error", "Please contact the server operator to get an API key");

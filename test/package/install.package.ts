@@ -9,7 +9,9 @@ import { toyProject } from "../translate/model.js";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 // A user's shell has none of the settings that npm gives its scripts, such as this repository's .npmrc.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_.*(onnx|prefix|package)/.test(name)));
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_.*(onnx|prefix|package)/.test(name)),
+);
 const shell = (command: string, cwd: string, more = {}) =>
   execSync(command, { cwd, env: { ...env, ...more }, encoding: "utf8", stdio: "pipe" });
 const node = (args: string[], cwd: string) => execFileSync(process.execPath, args, { cwd, env, encoding: "utf8" });
@@ -46,7 +48,9 @@ describe.each([
   const path = scratch({ ...toyProject, "package.json": "{}", "use.mts": consumer, "use.mjs": consumer });
   const installed = path("node_modules/kindred-mt");
   beforeAll(() => {
-    shell(`npm install --prefer-offline --no-audit --no-fund "${locate()}"`, path(), { ONNXRUNTIME_NODE_INSTALL: "skip" });
+    shell(`npm install --prefer-offline --no-audit --no-fund "${locate()}"`, path(), {
+      ONNXRUNTIME_NODE_INSTALL: "skip",
+    });
     shell("npx --no kindred run kindred.yaml --out run --steps 5", path());
   });
 
@@ -56,7 +60,13 @@ describe.each([
   });
 
   test("it serves its page and the model", async () => {
-    const server = spawn(process.execPath, [join(installed, "dist/cli/main.js"), "serve", path("run/model"), "--port", "0"]);
+    const server = spawn(process.execPath, [
+      join(installed, "dist/cli/main.js"),
+      "serve",
+      path("run/model"),
+      "--port",
+      "0",
+    ]);
     onTestFinished(() => void server.kill());
     const [url] = /http\S+/.exec(String(await once(server.stdout, "data")))!;
     expect(await (await fetch(url)).text()).toContain("<title>Kindred</title>");
@@ -67,7 +77,18 @@ describe.each([
   test("the library works and is typed, and the schema and the kernels are there", () => {
     expect(node(["use.mjs"], path())).toMatch(/^\d+ function\n$/);
     const types = ["--typeRoots", join(root, "node_modules/@types"), "--types", "node", "--skipLibCheck"];
-    node([join(root, "node_modules/typescript/bin/tsc"), "--noEmit", "--strict", "--module", "nodenext", ...types, "use.mts"], path());
+    node(
+      [
+        join(root, "node_modules/typescript/bin/tsc"),
+        "--noEmit",
+        "--strict",
+        "--module",
+        "nodenext",
+        ...types,
+        "use.mts",
+      ],
+      path(),
+    );
     expect(node(["-p", "require('kindred-mt/schema.json').required.join()"], path())).toBe("source,target,train\n");
     expect(existsSync(join(installed, "dist/lexicon/vectors/skipgram.wasm"))).toBe(true);
   });

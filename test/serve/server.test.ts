@@ -48,7 +48,9 @@ describe("the API", () => {
 
   test("a published LibreTranslate client works unchanged", async () => {
     expect(await translate({ query: "O gato dorme.", ...pair, apiurl: server.url })).toBe("The cat sleeps.");
-    expect(await translate({ query: "<b>dog</b>", target: "gl", format: "html", apiurl: server.url })).toBe("<b>can</b>");
+    expect(await translate({ query: "<b>dog</b>", target: "gl", format: "html", apiurl: server.url })).toBe(
+      "<b>can</b>",
+    );
   });
 
   test("it listens on loopback and lists its languages", async () => {
@@ -72,7 +74,10 @@ describe("the API", () => {
       status: 200,
       translatedText: ["cat", ""],
       alternatives: [["cat!"], []],
-      detectedLanguage: [{ language: "gl", confidence: 90 }, { language: "gl", confidence: 0 }],
+      detectedLanguage: [
+        { language: "gl", confidence: 90 },
+        { language: "gl", confidence: 0 },
+      ],
     });
   });
 
@@ -94,11 +99,15 @@ describe("the API", () => {
   });
 
   test("a file is translated and downloaded, and a bad one refused without naming a path", async () => {
-    const upload = (name: string, content: string) => ask(multipart({ ...pair, file: new File([content], name) }), "/translate_file");
+    const upload = (name: string, content: string) =>
+      ask(multipart({ ...pair, file: new File([content], name) }), "/translate_file");
     const download = await fetch((await upload("menú.json", '{"a": "gato"}')).translatedFileUrl as string);
     expect(download.headers.get("content-disposition")).toBe("attachment; filename*=UTF-8''men%C3%BA.en.json");
     expect(await download.text()).toBe('{"a": "cat"}');
-    expect(await upload("a.json", "{\n,")).toEqual({ status: 400, error: expect.stringMatching(/^Line 2: The JSON is malformed/) });
+    expect(await upload("a.json", "{\n,")).toEqual({
+      status: 400,
+      error: expect.stringMatching(/^Line 2: The JSON is malformed/),
+    });
     expect((await upload("a.pdf", "x")).status).toBe(400);
     expect((await upload("a.txt", "x".repeat(6 * 2 ** 20))).status).toBe(413);
   });
@@ -106,7 +115,9 @@ describe("the API", () => {
 
 test("with several models into one language, auto chooses for each text", async () => {
   const engine = fakeEngine((text) => text.replace("chat", "cat"));
-  const { url } = await start({ models: [forward(), fakeTranslator(engine, { sourceLanguage: "fr", targetLanguage: "en" })] });
+  const { url } = await start({
+    models: [forward(), fakeTranslator(engine, { sourceLanguage: "fr", targetLanguage: "en" })],
+  });
   expect(await post(`${url}/translate`, { q: ["can", "chat"], source: "auto", target: "en" })).toMatchObject({
     translatedText: ["dog", "cat"],
     detectedLanguage: [{ language: "gl" }, { language: "fr" }],
@@ -115,7 +126,8 @@ test("with several models into one language, auto chooses for each text", async 
 
 test("an API key is required when one is set", async () => {
   const { url } = await start({ apiKey: "secret" });
-  const statusWith = async (api_key?: string) => (await post(`${url}/translate`, { q: "can", ...pair, api_key })).status;
+  const statusWith = async (api_key?: string) =>
+    (await post(`${url}/translate`, { q: "can", ...pair, api_key })).status;
   expect([await statusWith(), await statusWith("wrong"), await statusWith("secret")]).toEqual([400, 403, 200]);
   expect((await post(`${url}/detect`, { q: "can" })).status).toBe(400);
 });
@@ -124,7 +136,9 @@ test("only the sites that were allowed can use it from a browser", async () => {
   const { url } = await start({ allowOrigin: ["https://words.example"] });
   const ask = (headers: Record<string, string>) =>
     new Promise((resolve) => {
-      get(`${url}/languages`, { headers }, (response) => resolve([response.resume().statusCode, response.headers["access-control-allow-origin"]]));
+      get(`${url}/languages`, { headers }, (response) =>
+        resolve([response.resume().statusCode, response.headers["access-control-allow-origin"]]),
+      );
     });
   expect(await ask({ origin: "https://words.example", host: "words.example" })).toEqual([200, "https://words.example"]);
   expect(await ask({ origin: "https://other.example" })).toEqual([200, undefined]);
@@ -154,7 +168,10 @@ test("a failure is reported without the user's text", async () => {
     throw new Error(`cannot read ${text}`);
   });
   const { url } = await start({ models: [fakeTranslator(engine)], onProgress: (event) => messages.push(event) });
-  expect(await post(`${url}/translate`, { q: "my diary", ...pair })).toEqual({ status: 500, error: "Cannot translate text" });
+  expect(await post(`${url}/translate`, { q: "my diary", ...pair })).toEqual({
+    status: 500,
+    error: "Cannot translate text",
+  });
   expect(messages).toHaveLength(1);
   expect(JSON.stringify(messages)).not.toContain("diary");
 });

@@ -89,17 +89,26 @@ describe("XLIFF", () => {
   const file = (body: string) =>
     `<?xml version="1.0" encoding="UTF-8"?>\n<xliff version="1.2"><file source-language="gl" target-language="en-US"><body>${body}</body></file></xliff>`;
   const unit = (content: string, attributes = "") => file(`<trans-unit id="1"${attributes}>${content}</trans-unit>`);
-  const target = (content: string) => `<target state="needs-review-translation" state-qualifier="mt-suggestion">${content}</target>`;
+  const target = (content: string) =>
+    `<target state="needs-review-translation" state-qualifier="mt-suggestion">${content}</target>`;
   const segment = (id: number, text: string) => `<mrk mtype="seg" mid="${id}">${text}</mrk>`;
   const segmented = `<source>gato can</source><seg-source>${segment(1, "gato")} ${segment(2, "can")}</seg-source>`;
 
   test.each([
     ['<source>Preme <g id="1">Gardar</g><x id="2"/></source>', "", target('Press <g id="1">Save</g><x id="2"/>')],
-    ['<source>🙂 <bpt id="1">&lt;b></bpt>gato<ept id="1">&lt;/b></ept> &amp; <![CDATA[<can]]></source>', "<target/>", target('🙂 <bpt id="1">&lt;b></bpt>cat<ept id="1">&lt;/b></ept> &amp; &lt;dog')],
+    [
+      '<source>🙂 <bpt id="1">&lt;b></bpt>gato<ept id="1">&lt;/b></ept> &amp; <![CDATA[<can]]></source>',
+      "<target/>",
+      target('🙂 <bpt id="1">&lt;b></bpt>cat<ept id="1">&lt;/b></ept> &amp; &lt;dog'),
+    ],
     ["<source>gato</source>", '<target state="new">gato</target>', target("cat")],
     ["<source>gato</source>", "<target>kitty</target>", "<target>kitty</target>"],
     [segmented, "", target(`${segment(1, "cat")} ${segment(2, "dog")}`)],
-    [segmented, `<target>${segment(2, "")} ${segment(1, "kitty")}</target>`, target(`${segment(2, "dog")} ${segment(1, "kitty")}`)],
+    [
+      segmented,
+      `<target>${segment(2, "")} ${segment(1, "kitty")}</target>`,
+      target(`${segment(2, "dog")} ${segment(1, "kitty")}`),
+    ],
   ])("%s%s", async (source, before, after) => {
     expect(await fill("a.xlf", unit(source + before))).toBe(unit(source + after));
   });
@@ -111,9 +120,13 @@ describe("XLIFF", () => {
 
   test("version 2", async () => {
     const source = '<source>o <pc id="1">gato</pc> ve <ph id="2"/></source>';
-    const wrap = (language: string, content: string) => `<xliff version="2.0" srcLang="gl"${language}><file><unit>${content}</unit></file></xliff>`;
+    const wrap = (language: string, content: string) =>
+      `<xliff version="2.0" srcLang="gl"${language}><file><unit>${content}</unit></file></xliff>`;
     expect(await fill("a.xliff", wrap("", `<segment>\n  ${source}\n</segment>`))).toBe(
-      wrap(' trgLang="en"', `<segment state="translated" subState="kindred:needs-review">\n  ${source}\n  <target>the <pc id="1">cat</pc> sees <ph id="2"/></target>\n</segment>`),
+      wrap(
+        ' trgLang="en"',
+        `<segment state="translated" subState="kindred:needs-review">\n  ${source}\n  <target>the <pc id="1">cat</pc> sees <ph id="2"/></target>\n</segment>`,
+      ),
     );
   });
 
@@ -123,14 +136,20 @@ describe("XLIFF", () => {
 });
 
 describe("JSON", () => {
-  const source = '{\n  "10": "gato", // a note\n  "menu": {\n    "save": "Gardar {name}",\n    "list": ["can", "pan"]\n  },\n  "size": 1.50\n}\n';
+  const source =
+    '{\n  "10": "gato", // a note\n  "menu": {\n    "save": "Gardar {name}",\n    "list": ["can", "pan"]\n  },\n  "size": 1.50\n}\n';
 
   test("only the messages change", async () => {
-    expect(await fill("gl.json", source)).toBe(source.replace("gato", "cat").replace("Gardar", "Save").replace("can", "dog").replace("pan", "bread"));
+    expect(await fill("gl.json", source)).toBe(
+      source.replace("gato", "cat").replace("Gardar", "Save").replace("can", "dog").replace("pan", "bread"),
+    );
   });
 
   test("an existing catalogue keeps all it has, and the new messages are listed for review", async () => {
-    const path = scratch({ "gl.json": source, "en.json": '{\n  "old": "kept",\n  "10": "",\n  "menu": {\n    "list": ["hound"]\n  }\n}' });
+    const path = scratch({
+      "gl.json": source,
+      "en.json": '{\n  "old": "kept",\n  "10": "",\n  "menu": {\n    "list": ["hound"]\n  }\n}',
+    });
     await translateFile({ model, input: path("gl.json"), out: path("en.json") });
     expect(readFileSync(path("en.json"), "utf8")).toBe(
       '{\n  "old": "kept",\n  "10": "cat",\n  "menu": {\n    "list": ["hound", "bread"],\n    "save": "Save {name}"\n  },\n  "size": 1.50\n}',
@@ -142,29 +161,46 @@ describe("JSON", () => {
 
   test("the source catalogue is never written over", async () => {
     const path = scratch({ "gl.json": source });
-    await expect(translateFile({ model, input: path("gl.json"), out: path("gl.json") })).rejects.toThrow(/would be replaced/);
+    await expect(translateFile({ model, input: path("gl.json"), out: path("gl.json") })).rejects.toThrow(
+      /would be replaced/,
+    );
   });
 });
 
 describe("spreadsheets", () => {
   test("other cells keep their exact text, and a translation cannot become a formula", async () => {
-    const source = '\ufeffWords\r\n\r\nsum;Galego;English\r\n=1+1;"aquí;\r\no ""can""";\r\n"-5";gato;kitty\r\n;=can;\r\n';
+    const source =
+      '\ufeffWords\r\n\r\nsum;Galego;English\r\n=1+1;"aquí;\r\no ""can""";\r\n"-5";gato;kitty\r\n;=can;\r\n';
     expect(await fill("a.csv", source)).toBe(
       '\ufeffWords\r\n\r\nsum;Galego;English;machine translation\r\n=1+1;"aquí;\r\no ""can""";"here;\r\nthe ""dog""";needs review\r\n"-5";gato;kitty;\r\n;=can;\'=dog;needs review\r\n',
     );
   });
 
   test("a missing column is added, and columns can be named or numbered", async () => {
-    expect(await fill("a.tsv", 'id\tgl\n1\t"gato\n')).toBe('id\tgl\ten\tmachine translation\n1\t"gato\t"cat\tneeds review\n');
-    expect(await fill("a.csv", "Frase,Nota\ngato,", { column: "frase", into: "Nota" })).toBe("Frase,Nota,machine translation\ngato,cat,needs review");
+    expect(await fill("a.tsv", 'id\tgl\n1\t"gato\n')).toBe(
+      'id\tgl\ten\tmachine translation\n1\t"gato\t"cat\tneeds review\n',
+    );
+    expect(await fill("a.csv", "Frase,Nota\ngato,", { column: "frase", into: "Nota" })).toBe(
+      "Frase,Nota,machine translation\ngato,cat,needs review",
+    );
     expect(await fill("a.csv", "1,gato\n", { column: "2" })).toBe("1,gato,cat,needs review\n");
     await expect(fill("a.csv", "1,gato\n")).rejects.toThrow(/No column is titled "gl"[^]*--column/);
   });
 
   test("a workbook keeps its styles, formulas and other sheets", async () => {
     const path = scratch();
-    const rows = [[], [null, { value: "gl", fontWeight: "bold" as const }, "en", "note"], [null, "gato", null, 7], [null, "can", "hound"], [null, "pan", "x"], [null, "=casa"]];
-    const written = await writeWorkbook([{ sheet: "About", data: [["gato"]] }, { sheet: "Text", data: rows }]).toBuffer();
+    const rows = [
+      [],
+      [null, { value: "gl", fontWeight: "bold" as const }, "en", "note"],
+      [null, "gato", null, 7],
+      [null, "can", "hound"],
+      [null, "pan", "x"],
+      [null, "=casa"],
+    ];
+    const written = await writeWorkbook([
+      { sheet: "About", data: [["gato"]] },
+      { sheet: "Text", data: rows },
+    ]).toBuffer();
     const before = unzipSync(written);
     const part = "xl/worksheets/sheet2.xml";
     const formula = '<c r="C5" t="str"><f>T(1)</f><v></v></c>';
@@ -186,7 +222,8 @@ describe("spreadsheets", () => {
 });
 
 test("a web page", async () => {
-  const page = (language: string, text: string) => `<!doctype html>\n<html lang="${language}"><title>${text}</title><p>${text}</p></html>`;
+  const page = (language: string, text: string) =>
+    `<!doctype html>\n<html lang="${language}"><title>${text}</title><p>${text}</p></html>`;
   expect(await fill("a.html", page("gl", "O gato"))).toBe(page("en", "The cat"));
 });
 
@@ -200,6 +237,8 @@ describe("glossary files", () => {
   ])("%s", async (name, content) => expect(await read(name, content)).toEqual([{ source: "aquí", target: "here" }]));
 
   test("two translations of one term are refused", async () => {
-    await expect(read("a.tsv", "can\tdog\ncan\thound\n")).rejects.toThrow(/a\.tsv:2: "can" is "hound" here, but "dog" at line 1/);
+    await expect(read("a.tsv", "can\tdog\ncan\thound\n")).rejects.toThrow(
+      /a\.tsv:2: "can" is "hound" here, but "dog" at line 1/,
+    );
   });
 });

@@ -8,7 +8,10 @@ export function toySentences(count: number, seed = 1): string[] {
   const random = new Random(seed);
   const pick = (words: string) => random.shuffle(words.split(" "))[0];
   const noun = () => pick("gato can pan mundo ficheiro");
-  return Array.from({ length: count }, () => `O ${noun()} ${pick("ve come ten pagou")} un ${noun()} ${pick("hoxe agora aquí")}.`);
+  return Array.from(
+    { length: count },
+    () => `O ${noun()} ${pick("ve come ten pagou")} un ${noun()} ${pick("hoxe agora aquí")}.`,
+  );
 }
 
 const sentences = toySentences(600);

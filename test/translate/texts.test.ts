@@ -83,12 +83,15 @@ describe("protected spans", () => {
     ...["{name}", "{{count}}", "${total}", "%1$s", "%(user)s", "%.2f", "%d", "%@", "[TOTAL]", "$NAME$", "<link/>"],
     ...["https://example.org/a_b?x=$&", "www.example.org/wiki/A_(b)", "ana.r@example.org", "notes.txt", "/help"],
     ...["1007700", "3,141.59", "12:45", "2031-04-17", "MP3", "snake_case", "`a = b`", "Ɓala", "▾", "👩🏽‍🔬", "&nbsp;"],
-    ...["<b>", "</b>", '<a href="x>y">', "<br/>", "\\n", "\ufffc"],
+    ...["<b>", "</b>", '<a href="x>y">', "<br/>", "\\n", "\ufffc", "$1", ":user", "--dry-run", "-v", "Gar&dar"],
   ];
 
   test.each(spans)("%s comes through, and the model never sees what it cannot copy", async (span) => {
     const engine = fakeEngine();
-    expect(await translate(`o gato ${span} dorme`, engine)).toMatchObject({ text: `the cat ${span} sleeps`, flags: [] });
+    expect(await translate(`o gato ${span} dorme`, engine)).toMatchObject({
+      text: `the cat ${span} sleeps`,
+      flags: [],
+    });
     for (const sentence of engine.seen) expect(sentence).toMatch(/^[a-z \d,.:-]+$/);
   });
 
@@ -114,11 +117,19 @@ describe("protected spans", () => {
 
   test("a miscopied number is mended, and a dropped one is put back and flagged", async () => {
     const garbles = fakeEngine((sentence) => wordByWord(sentence).replace("1007700", "1,0070"));
-    expect(await translate("o can pagou 1007700 hoxe", garbles)).toMatchObject({ text: "the dog paid 1007700 today", flags: [] });
+    expect(await translate("o can pagou 1007700 hoxe", garbles)).toMatchObject({
+      text: "the dog paid 1007700 today",
+      flags: [],
+    });
     expect(await translate("o can pagou 17 en {shop} hoxe", dropsDigits())).toMatchObject({
       text: "the dog paid 17 at {shop} today",
       flags: ["restored"],
     });
+  });
+
+  test("a number that the model wrote for a word is left alone", async () => {
+    const spells = fakeEngine((sentence) => wordByWord(sentence).replace(/\b2\b/, "two").replace("XX", "20th"));
+    expect(await translate("en XX ten 2 ficheiros", spells)).toMatchObject({ text: "at 20th has 2 files", flags: [] });
   });
 
   test("each branch of an ICU plural is translated on its own", async () => {
@@ -135,7 +146,10 @@ describe("protected spans", () => {
     const words = fc.array(fc.constantFrom("gato", "Can", "dorme.", "casa,", "(pan)", "e", "HOXE"), { maxLength: 4 });
     const texts = fc
       .tuple(fc.shuffledSubarray(spans, { maxLength: 8 }), fc.array(words, { minLength: 9, maxLength: 9 }))
-      .map(([chosen, between]) => ({ chosen, text: between.flatMap((list, at) => [...list, chosen[at] ?? ""]).join(" ") }));
+      .map(([chosen, between]) => ({
+        chosen,
+        text: between.flatMap((list, at) => [...list, chosen[at] ?? ""]).join(" "),
+      }));
     const translator = new TextTranslator(unreliable());
     await fc.assert(
       fc.asyncProperty(texts, async ({ chosen, text }) => {
@@ -148,7 +162,10 @@ describe("protected spans", () => {
   });
 
   test("any lines in give as many out, each as it would be alone", async () => {
-    const unit = fc.oneof(fc.constantFrom("gato", " ", ". ", "{", "}", "<b>", "%", "7", "Can"), fc.string({ unit: "binary", maxLength: 1 }));
+    const unit = fc.oneof(
+      fc.constantFrom("gato", " ", ". ", "{", "}", "<b>", "%", "7", "Can"),
+      fc.string({ unit: "binary", maxLength: 1 }),
+    );
     const line = fc.string({ unit, maxLength: 30 }).map((text) => text.replaceAll("\n", " "));
     const translator = new TextTranslator(unreliable());
     await fc.assert(
@@ -165,7 +182,11 @@ describe("protected spans", () => {
 describe("failures of the model", () => {
   test("a loop is cut and flagged", async () => {
     const stuck = fakeEngine(() => ({ text: "the ".repeat(30), unfinished: true }));
-    expect(await translate("never", stuck)).toMatchObject({ text: "the", flags: ["unfinished", "loop"], doubts: [[0, 3]] });
+    expect(await translate("never", stuck)).toMatchObject({
+      text: "the",
+      flags: ["unfinished", "loop"],
+      doubts: [[0, 3]],
+    });
   });
 
   test.each([
@@ -229,10 +250,16 @@ test("alternatives keep their spans, and a line is as sure as its weakest senten
 });
 
 test.each([
-  ['<p title="gato">O gato\n <B>dorme</B> &amp; come</p>\n<p>ola', '<p title="gato">The cat <B>sleeps</B> &amp; eats</p>\n<p>hello'],
+  [
+    '<p title="gato">O gato\n <B>dorme</B> &amp; come</p>\n<p>ola',
+    '<p title="gato">The cat <B>sleeps</B> &amp; eats</p>\n<p>hello',
+  ],
   ["<td>gato</td><td>aqu&iacute;</td>", "<td>cat</td><td>here</td>"],
   ["<script>if (a<b) gato()</script><!-- gato -->can", "<script>if (a<b) gato()</script><!-- gato -->dog"],
-  ['o <span translate="no">gato <span>e</span> can</span> ve <code>pan</code>', 'the <span translate="no">gato <span>e</span> can</span> sees <code>pan</code>'],
+  [
+    'o <span translate="no">gato <span>e</span> can</span> ve <code>pan</code>',
+    'the <span translate="no">gato <span>e</span> can</span> sees <code>pan</code>',
+  ],
   ["gato &lt;img src=x&gt; can <a", "cat &lt;img src=x&gt; dog <a"],
 ])("HTML: %s", async (source, expected) => {
   expect((await translate(source, fakeEngine(), { format: "html" })).text).toBe(expected);

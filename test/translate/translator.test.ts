@@ -35,7 +35,12 @@ describe("the dispatcher", () => {
 
   test("calls that wait together share a batch, unless their options differ", async () => {
     const { state, dispatcher } = setUp(4);
-    const calls = [["a", 1], ["b", 1], ["c", 2], ["d", 1]] as const;
+    const calls = [
+      ["a", 1],
+      ["b", 1],
+      ["c", 2],
+      ["d", 1],
+    ] as const;
     const results = await Promise.all(calls.map(([text, beam]) => dispatcher.translate([text], { beam })));
     expect(results.map(([{ text }]) => text)).toEqual(["a", "b", "c", "d"]);
     expect(state).toEqual({ batches: [["a", "b", "d"], ["c"]], lanes: 1 });
@@ -90,7 +95,10 @@ test("a model's own glossary applies, and the caller's wins over it", async () =
   const folder = scratch()("model");
   await writeModelFolder(folder, description, {
     ...Object.fromEntries(Object.keys(files).map((name) => [name, readFileSync(join(model, name))])),
-    [glossaryName]: formatGlossary([{ source: "can", target: "hound" }, { source: "gato", target: "feline" }]),
+    [glossaryName]: formatGlossary([
+      { source: "can", target: "hound" },
+      { source: "gato", target: "feline" },
+    ]),
   });
   const translator = await loadTranslator(folder, { glossary: [{ source: "gato", target: "kitty" }] });
   expect((await translator.translate("O can ve un gato hoxe.")).text).toBe("The hound sees one kitty today.");
@@ -119,7 +127,10 @@ describe("kindred translate", () => {
     const path = scratch({ "in.txt": "O can ve un gato hoxe.\n" });
     const run = () => kindred(["translate", model, path("in.txt"), "--json", "--out", path("out.jsonl")]);
     expect(run().status).toBe(0);
-    expect(JSON.parse(readFileSync(path("out.jsonl"), "utf8"))).toMatchObject({ text: "The dog sees one cat today.", flags: [] });
+    expect(JSON.parse(readFileSync(path("out.jsonl"), "utf8"))).toMatchObject({
+      text: "The dog sees one cat today.",
+      flags: [],
+    });
     writeFileSync(path("out.jsonl"), "mine");
     expect(run()).toMatchObject({ status: 2, stderr: expect.stringContaining("edited since") });
     expect(readFileSync(path("out.jsonl"), "utf8")).toBe("mine");
@@ -128,6 +139,9 @@ describe("kindred translate", () => {
   test("names the line of bad bytes, and a missing model", () => {
     const bad = kindred(["translate", model], Buffer.from("can\na\xc1b\n", "latin1"));
     expect(bad).toMatchObject({ status: 2, stderr: expect.stringContaining("standard input:2") });
-    expect(kindred(["translate", scratch()()], "")).toMatchObject({ status: 2, stderr: expect.stringContaining("no model here") });
+    expect(kindred(["translate", scratch()()], "")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("no model here"),
+    });
   });
 });
