@@ -127,7 +127,8 @@ export class Planner {
     const corpora = this.corporaOf(recipe);
 
     const runs = seeds.map((seed) => {
-      const label = (row = name) => systemLabel(row) + (seeds.length > 1 ? `, seed ${seed}` : "");
+      const label = (row = name) =>
+        (systemLabel(row) === row ? `the ${row} model` : systemLabel(row)) + (seeds.length > 1 ? `, seed ${seed}` : "");
       const { base, trained } = this.train(recipe, corpora, seed, label, equalUpdates && name !== "1" ? 2 : 1);
       const entries = draft.inputs.glossary;
       const model = entries

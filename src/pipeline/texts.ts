@@ -77,7 +77,9 @@ export class Texts {
     const lacks = (role: Role) => from !== role && to !== role;
     const found: Partial<Pairs<Role>> | undefined = lacks("low")
       ? this.relatedPairs()
-      : lacks("related") ? filesOf(lowPivot) : filesOf(relatedLow);
+      : lacks("related")
+        ? filesOf(lowPivot)
+        : filesOf(relatedLow);
     if (!found?.count) throw this.lacking(`pairs of ${this.nameOf(from)} and ${this.nameOf(to)}`, "train");
     return { source: found[from]!, target: found[to]!, lines: found.count };
   }

@@ -4,12 +4,15 @@ import { parseHTML } from "linkedom";
 import { Markup, markup } from "./html.js";
 import { pivotBleuOf, type Results, systemLabel } from "./results.js";
 
-const palette = "4269d0 e08a00 e5533d 2a9d8f a463f2 3ca951 d6589f 9c6b4e 6fa3e0 84888f".split(" ");
+const palette =
+  "4269d0 e08a00 e5533d 2a9d8f a463f2 3ca951 d6589f 9c6b4e 6fa3e0 84888f b5b222 17becf 8c2d5b f28e8e 5b5ea6 4f7a28".split(
+    " ",
+  );
 
 export interface Charts {
   legend: Markup;
   intervals: Markup;
-  curves: Markup;
+  curves?: Markup;
   byFrequency: Markup;
   byLength: Markup;
   pivot?: Markup;
@@ -32,7 +35,7 @@ export function drawCharts({ systems, copy }: Results): Charts {
     return draw(`${up} by ${across}`, {
       x: { type: "point", label: across, domain: systems[0][key].map(({ label }) => label) },
       y: { label: up, grid: true, zero: true, nice: true },
-      marks: [Plot.line(points, { x: "label", y: "score", stroke: "system", marker: "circle" })],
+      marks: [Plot.line(points, { x: "label", y: "score", z: "system", stroke: "system", marker: "circle" })],
     });
   }
 
@@ -58,14 +61,24 @@ export function drawCharts({ systems, copy }: Results): Charts {
         Plot.dot(labelled, { y: "system", x: "bleu", fill: "system", r: 4 }),
       ],
     }),
-    curves: draw("Loss by update", {
-      x: { label: "updates", zero: true },
-      y: { label: "loss", grid: true, nice: true },
-      marks: [
-        Plot.line(curves, { x: "step", y: "trainLoss", stroke: "system", strokeOpacity: 0.4, strokeDasharray: "3 3" }),
-        Plot.line(validated, { x: "step", y: "devLoss", stroke: "system", marker: "dot" }),
-      ],
-    }),
+    curves:
+      curves.length === 0
+        ? undefined
+        : draw("Loss by update", {
+            x: { label: "updates", zero: true },
+            y: { label: "loss", grid: true, nice: true },
+            marks: [
+              Plot.line(curves, {
+                x: "step",
+                y: "trainLoss",
+                z: "system",
+                stroke: "system",
+                strokeOpacity: 0.4,
+                strokeDasharray: "3 3",
+              }),
+              Plot.line(validated, { x: "step", y: "devLoss", z: "system", stroke: "system", marker: "dot" }),
+            ],
+          }),
     byFrequency: buckets("byFrequency", "times in the real training pairs", "word F1"),
     byLength: buckets("byLength", "words in the source", "BLEU"),
     pivot:

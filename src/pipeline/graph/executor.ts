@@ -175,7 +175,14 @@ export class Executor {
       await saveClock();
     }
     const settings = this.keyedSettings(step);
-    const record = { title: step.title, settings, files: await hashFolder(folders.out), seconds: spent(), threads: threadsOf(context), result };
+    const record = {
+      title: step.title,
+      settings,
+      files: await hashFolder(folders.out),
+      seconds: spent(),
+      threads: threadsOf(context),
+      result,
+    };
     await commitStep(folder, folders, record);
     return { ...record, folder, reused: false };
   }
