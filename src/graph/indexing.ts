@@ -57,11 +57,12 @@ export function sliceRows(x: Tensor, start: Tensor, end: Tensor, length: Dimensi
 }
 
 /** The `count` largest entries along the last axis, largest first; ties go to the lower index. No gradient. */
-export function topK(x: Tensor, count: number): { values: Tensor; indices: Tensor } {
-  const shape = x.shape.with(axisOf("topK", x, -1), count);
+export function topK(x: Tensor, count: Tensor | number): { values: Tensor; indices: Tensor } {
+  const fixed = typeof count === "number";
+  const shape = x.shape.with(axisOf("topK", x, -1), fixed ? count : `top${count.id}`);
   const [values, indices] = x.graph.node(
     "TopK",
-    [x, x.graph.literal([count], "int64")],
+    [x, fixed ? x.graph.literal([count], "int64") : cast(count, "int64")],
     [
       { type: x.type, shape },
       { type: "int64", shape },

@@ -9,7 +9,9 @@ const runtime = createRequire(import.meta.url)("onnxruntime-node") as typeof imp
 
 /** A compiled graph. `run` blocks its thread, reads its inputs in place, and copies every output. */
 export interface Program<Output extends string = string> {
-  run(inputs: Record<string, Value>): Promise<Record<Output, Value>>;
+  readonly inputs: readonly string[];
+  /** `wanted` spares the copying of other outputs, though they are still computed. */
+  run(inputs: Record<string, Value>, wanted?: readonly Output[]): Promise<Record<Output, Value>>;
   release(): Promise<void>;
 }
 
@@ -40,13 +42,14 @@ export async function compile<Output extends string>(
 
 function programOf<Output extends string>(session: InferenceSession): Program<Output> {
   return {
-    async run(inputs) {
+    inputs: session.inputNames,
+    async run(inputs, wanted) {
       const feeds: Record<string, InstanceType<typeof runtime.Tensor>> = {};
       for (const name of session.inputNames) {
         const { data, shape } = inputs[name];
         feeds[name] = new runtime.Tensor(typeOfData(data), data, shape);
       }
-      const results = await session.run(feeds);
+      const results = await session.run(feeds, wanted ?? session.outputNames);
       const outputs: Record<string, Value> = {};
       for (const name in results)
         outputs[name] = { data: results[name].data as Value["data"], shape: results[name].dims };

@@ -68,6 +68,12 @@ export function inputParameters(graph: Graph): LayerOptions["parameter"] {
   return (name, shape) => graph.inputs.get(name) ?? graph.input(name, "float32", shape);
 }
 
+/** Parameters as constants, which the runtime packs once for its fastest products. */
+export function constantParameters(graph: Graph, weights: Weights): LayerOptions["parameter"] {
+  const constants = new Map([...weights].map(([name, value]) => [name, graph.constant(value)]));
+  return (name) => constants.get(name)!;
+}
+
 /** Trained layers with 8-bit constant weights, each within ±`limit`. */
 export class FrozenLayers extends Layers {
   constructor(

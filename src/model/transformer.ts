@@ -24,6 +24,8 @@ export interface TransformerSize {
 }
 
 export const maximumPositions = 640;
+/** In tokens. Training skips a longer sentence, and search takes it in parts. */
+export const longestSentence = 200;
 
 /** What the decoder needs of the source. */
 export interface Memory {

@@ -1,0 +1,97 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { z } from "zod";
+import type { PairFiles } from "../../corpus/parallel.js";
+import { UserError } from "../../system/errors.js";
+import { defaultMinutes } from "../../train/schedule.js";
+import { flagOf, type Settings, settingsSchema } from "../../train/settings.js";
+import { positiveInteger, positiveNumber, seedOption, threadsOption } from "../options.js";
+import { withProgress } from "../progress.js";
+
+interface Flags extends Partial<Settings> {
+  source: string[];
+  target: string[];
+  weights?: number[];
+  devSource?: string;
+  devTarget?: string;
+  monolingual?: string[];
+  out: string;
+  arch: "transformer" | "phrase";
+  from?: string;
+  steps?: number;
+  json?: boolean;
+}
+
+function anyNumber(text: string): number {
+  if (text.trim() === "" || Number.isNaN(Number(text))) throw new InvalidArgumentError("Give a number.");
+  return Number(text);
+}
+
+/** The library checks these and fills in their defaults, so here they are only read. */
+function settingOptions(): Option[] {
+  const { properties = {} } = z.toJSONSchema(settingsSchema);
+  return Object.entries(properties as Record<string, z.core.JSONSchema.JSONSchema>).map(([name, setting]) => {
+    const help = `${setting.description}${"default" in setting ? ` (default: ${String(setting.default)})` : ""}`;
+    const option = new Option(`${flagOf(name)} ${setting.enum ? "<name>" : "<n>"}`, help).helpGroup("Neural models:");
+    return setting.enum ? option.choices(setting.enum as string[]) : option.argParser(anyNumber);
+  });
+}
+
+function filesOf({ source, target, weights, devSource, devTarget }: Flags) {
+  if (target.length !== source.length || (weights ?? source).length !== source.length) {
+    throw new UserError(`--source names ${source.length} files, and --target or --weights a different number.`, {
+      remedy: "Give one target file, and one weight if any, for each source file, in the same order.",
+    });
+  }
+  if ((devSource === undefined) !== (devTarget === undefined)) {
+    throw new UserError("The dev set has only one side.", { remedy: "Give both --dev-source and --dev-target." });
+  }
+  const dev: PairFiles | undefined = devSource && devTarget ? { source: devSource, target: devTarget } : undefined;
+  return { dev, corpora: source.map((path, index) => ({ source: path, target: target[index], weight: weights?.[index] })) };
+}
+
+function refuseForeignFlags(flags: Flags): void {
+  const foreign = flags.arch === "phrase" ? [...Object.keys(settingsSchema.shape), "steps", "from"] : ["monolingual"];
+  const name = foreign.find((key) => key in flags);
+  if (name) throw new UserError(`--arch ${flags.arch} has no ${flagOf(name)}.`, { remedy: "Leave it out." });
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("train")
+    .description("Train one model on line-aligned files")
+    .requiredOption("--source <files...>", "text to translate from")
+    .requiredOption("--target <files...>", "its translations, file for file")
+    .requiredOption("--out <folder>", "where to write the model; after a stop, the same command resumes")
+    .option("--weights <n...>", "how much each pair of files counts (default: 1)", (text, list: number[] = []) => [
+      ...list,
+      positiveNumber(text),
+    ])
+    .option("--dev-source <file>", "held-out text on which to choose the model")
+    .option("--dev-target <file>", "its translations")
+    .option("--source-language <code>", "recorded in the model; decides how capitals are handled")
+    .option("--target-language <code>", "the same for the translations")
+    .addOption(new Option("--arch <name>", "kind of model").choices(["transformer", "phrase"]).default("transformer"))
+    .option("--minutes <n>", `working time for all of it (default: ${defaultMinutes})`, positiveNumber)
+    .addOption(
+      new Option("--steps <n>", "updates instead of a time; repeatable to the bit")
+        .argParser(positiveInteger)
+        .conflicts("minutes"),
+    )
+    .option("--from <model>", "a neural model to fine-tune")
+    .option("--monolingual <files...>", "target-language text for a phrase-based model")
+    .option("--json", "print the result as JSON")
+    .addOption(seedOption())
+    .addOption(threadsOption());
+  for (const option of settingOptions()) command.addOption(option);
+  command.action(async (flags: Flags) => {
+    refuseForeignFlags(flags);
+    const options = { ...flags, ...filesOf(flags) };
+    const train =
+      flags.arch === "phrase"
+        ? (await import("../../phrase/train.js")).trainPhraseModel
+        : (await import("../../train/train.js")).trainModel;
+    const result = await withProgress<{ seconds: number }>((context) => train({ ...options, ...context }));
+    if (flags.json) console.log(JSON.stringify(result));
+    else console.error(`Wrote ${flags.out} after ${Math.round(result.seconds)} s.`);
+  });
+}

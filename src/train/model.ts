@@ -1,0 +1,97 @@
+/** What every kind of neural training does: set a model up, fit it, calibrate it and save it. */
+import { createHash } from "node:crypto";
+import { basename, dirname, join, resolve } from "node:path";
+import { eightBitProductsAreExact } from "../graph/linear.js";
+import { checkModelDestination } from "../model/folder.js";
+import { initialWeights, type NeuralModel, saveNeuralModel, sizeProblem } from "../model/neural.js";
+import { encodeSafetensors } from "../model/safetensors.js";
+import type { TransformerSize } from "../model/transformer.js";
+import { type Context, seedOf, threadsOf } from "../system/context.js";
+import { UserError } from "../system/errors.js";
+import { Stopwatch } from "../system/stopwatch.js";
+import type { Subwords } from "../text/subwords.js";
+import { Checkpoints } from "./checkpoint.js";
+import type { Examples } from "./examples.js";
+import { type Course, fit, type Standing, type TrainingResult } from "./fit.js";
+import { calibrate } from "./measure.js";
+import { type Budget, checkBudget } from "./schedule.js";
+import { type Settings, settingsOf } from "./settings.js";
+import { compileStepper } from "./stepper.js";
+import { Update } from "./update.js";
+
+export interface NeuralOptions extends Partial<Settings>, Budget, Context {
+  /** The model's folder. */
+  out: string;
+  /** A folder of Kindred's own for resuming, removed at the end. Default: a hidden one beside `out`. */
+  checkpoint?: string;
+  sourceLanguage?: string;
+  targetLanguage?: string;
+}
+
+/** What a kind of training supplies. */
+export interface Material extends Pick<Course, "batches" | "validator" | "trained"> {
+  model: NeuralModel;
+  /** All that the batches are made from. */
+  examples: Examples;
+}
+
+const defaultRates = { muon: 4e-3, adamw: 2e-3 };
+
+function sizeOf({ width, heads, ffn = 4 * width, encoderLayers, decoderLayers }: Settings, vocabulary: number) {
+  const size: TransformerSize = { width, heads, ffn, encoderLayers, decoderLayers, vocabulary };
+  const problem = sizeProblem(size);
+  if (problem) throw new UserError(`No model can have this size: ${problem}.`, { remedy: "Change that setting." });
+  return size;
+}
+
+/** Untrained, except that it knows how common each subword is, which it would otherwise spend updates on. */
+export function freshModel(settings: Settings, subwords: Subwords, examples: Examples, seed: number): NeuralModel {
+  const size = sizeOf(settings, subwords.size);
+  const weights = initialWeights(size, seed);
+  const counts = examples.targetCounts(size.vocabulary);
+  const mean = examples.targets.values.length / size.vocabulary;
+  weights.get("logits.bias")!.data.set(counts.map((count) => Math.log(count / mean + 0.1)));
+  return { size, subwords, weights };
+}
+
+function digest(parts: (string | Uint8Array)[]): string {
+  return parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("hex");
+}
+
+export async function trainNeural(
+  options: NeuralOptions,
+  prepare: (settings: Settings) => Promise<Material>,
+): Promise<TrainingResult> {
+  const clock = new Stopwatch();
+  const settings = settingsOf(options);
+  checkBudget(options);
+  sizeOf(settings, settings.vocabulary ?? 1);
+  await checkModelDestination(options.out);
+  const exact = await eightBitProductsAreExact();
+  const { precision = exact ? "int8" : "fp32", rate = defaultRates[settings.optimizer] } = settings;
+  if (precision === "int8" && !exact) {
+    throw new UserError("This processor's 8-bit products overflow.", { remedy: "Train with --precision fp32." });
+  }
+
+  const { model, examples, ...material } = await prepare(settings);
+  const [seed, threads, out] = [seedOf(options), threadsOf(options), resolve(options.out)];
+  const update = new Update(model.size, { ...settings, precision, seed }, examples.targetCounts(model.size.vocabulary));
+  const checkpoints = new Checkpoints<Standing>(options.checkpoint ?? join(dirname(out), `.${basename(out)}.training`), {
+    data: examples.fingerprint(),
+    subwords: digest([JSON.stringify(model.subwords)]),
+    settings: JSON.stringify([settings, seed, options.steps, Boolean(material.validator)]),
+    "starting weights": material.trained ? digest(encodeSafetensors(model.weights)) : "",
+  });
+  try {
+    const compile: Course["compile"] = (state) => compileStepper(update, state, threads);
+    const course = { ...material, update, rate, weights: model.weights, compile, checkpoints };
+    const { weights, result } = await fit(course, clock, options);
+    const { sourceLanguage, targetLanguage } = options;
+    const calibrated = await calibrate({ ...model, weights }, examples, threads);
+    await saveNeuralModel(options.out, calibrated, { sourceLanguage, targetLanguage });
+    await checkpoints.clear();
+    return result;
+  } finally {
+    await material.validator?.release();
+  }
+}
