@@ -16,7 +16,7 @@ export async function searchAll(
   const beam = options.sampling ? 1 : Math.max(options.beam ?? defaultBeam, alternatives);
   const order = [...sources.keys()].sort((a, b) => sources[b].length - sources[a].length);
   const results = Array<Found[]>(sources.length);
-  for (let first = 0; first < order.length; ) {
+  for (let first = 0; first < order.length;) {
     const size = Math.ceil(Math.min(mostRows / beam, mostTokens / sources[order[first]].length));
     const batch = order.slice(first, (first += size));
     const batchSources = batch.map((index) => sources[index]);

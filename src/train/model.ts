@@ -76,12 +76,15 @@ export async function trainNeural(
   const { model, examples, ...material } = await prepare(settings);
   const [seed, threads, out] = [seedOf(options), threadsOf(options), resolve(options.out)];
   const update = new Update(model.size, { ...settings, precision, seed }, examples.targetCounts(model.size.vocabulary));
-  const checkpoints = new Checkpoints<Standing>(options.checkpoint ?? join(dirname(out), `.${basename(out)}.training`), {
-    data: examples.fingerprint(),
-    subwords: digest([JSON.stringify(model.subwords)]),
-    settings: JSON.stringify([settings, seed, options.steps, Boolean(material.validator)]),
-    "starting weights": material.trained ? digest(encodeSafetensors(model.weights)) : "",
-  });
+  const checkpoints = new Checkpoints<Standing>(
+    options.checkpoint ?? join(dirname(out), `.${basename(out)}.training`),
+    {
+      data: examples.fingerprint(),
+      subwords: digest([JSON.stringify(model.subwords)]),
+      settings: JSON.stringify([settings, seed, options.steps, Boolean(material.validator)]),
+      "starting weights": material.trained ? digest(encodeSafetensors(model.weights)) : "",
+    },
+  );
   try {
     const compile: Course["compile"] = (state) => compileStepper(update, state, threads);
     const course = { ...material, update, rate, weights: model.weights, compile, checkpoints };

@@ -41,7 +41,9 @@ export const adamW: Optimizer = {
 /**
  * Each row is an odd quintic a·s + b·s³ + c·s⁵, the minimax fit to 1 over what the rows before it leave.
  */
-const quintics = JSON.parse(process.env.NS ?? "[[8.0,-22.4,16.3],[3.7,-2.8,0.55],[2.6,-1.9,0.43]]") as number[][]; // TEMP
+const quintics = JSON.parse(
+  process.env.NS ?? "[[8.1353,-23.5905,17.269],[3.7278,-2.7603,0.5325],[2.8263,-2.0925,0.4584]]",
+) as number[][]; // TEMP
 
 function diagonal(graph: Graph, size: number): Tensor {
   const data = new Float32Array(size * size);

@@ -46,7 +46,10 @@ function filesOf({ source, target, weights, devSource, devTarget }: Flags) {
     throw new UserError("The dev set has only one side.", { remedy: "Give both --dev-source and --dev-target." });
   }
   const dev: PairFiles | undefined = devSource && devTarget ? { source: devSource, target: devTarget } : undefined;
-  return { dev, corpora: source.map((path, index) => ({ source: path, target: target[index], weight: weights?.[index] })) };
+  return {
+    dev,
+    corpora: source.map((path, index) => ({ source: path, target: target[index], weight: weights?.[index] })),
+  };
 }
 
 function refuseForeignFlags(flags: Flags): void {
