@@ -1,17 +1,15 @@
 /** Operations that pick numbers by position. Indices are int32. */
 import { subtract } from "./arithmetic.js";
-import { axisOf, cast, concatenate, expand, reshape, sizeOf, zerosLike } from "./shapes.js";
-import { apply, type Dimension, differentiable, ShapeError, type Tensor } from "./tensor.js";
+import { axisOf, cast, concatenate, expand, reshape, sizeOf } from "./shapes.js";
+import { apply, type Dimension, differentiable, type IndexedRows, ShapeError, type Tensor } from "./tensor.js";
 
 /** table[rows, ...rest] at indices[...] gives [..., ...rest]. Indices may repeat. */
 export function gather(table: Tensor, indices: Tensor): Tensor {
   if (!indices.type.startsWith("int")) throw new ShapeError("gather", "indices must be whole numbers", table, indices);
   const y = apply("Gather", [table, indices], { shape: [...indices.shape, ...table.shape.slice(1)] });
   return differentiable(y, [table], (gradient) => {
-    if (table.shape.length !== 2 || indices.shape.length !== 1) {
-      throw new ShapeError("gather", "only rows of a matrix, by a vector, have a gradient", table, indices);
-    }
-    return [sumByIndex(gradient, indices, table.shape[0])];
+    if (indices.shape.length !== 1) throw new ShapeError("gather", "only a vector of indices has a gradient", indices);
+    return [{ rows: gradient, indices }];
   });
 }
 
@@ -20,15 +18,15 @@ export const addAt = (x: Tensor, columns: Tensor, updates: Tensor): Tensor =>
   apply("ScatterElements", [x, columns, updates], {}, { axis: -1, reduction: "add" });
 
 /**
- * Adds up the rows that share an index, giving [size, width]. ScatterND's threads race on repeated indices and
+ * Adds up the rows that share an index, giving [size, ...rest]. ScatterND's threads race on repeated indices and
  * ScatterElements is slow on whole rows, so this sorts the rows and takes differences of their running sum.
  */
-function sumByIndex(rows: Tensor, indices: Tensor, size: Dimension): Tensor {
+export function sumByIndex({ rows, indices }: IndexedRows, size: Dimension): Tensor {
   const { graph } = rows;
   const runningSum = (x: Tensor) => apply("CumSum", [x, graph.literal(0, "int32")]);
   const types = [indices, { type: "int64", shape: indices.shape } as const];
   const [, order] = graph.node("TopK", [indices, reshape(sizeOf(indices, 0, "int64"), [1])], types, { largest: 0 });
-  const sums = concatenate([expand(graph.literal(0), [1, rows.shape[1]]), runningSum(gather(rows, order))], 0);
+  const sums = concatenate([expand(graph.literal(0), rows.shape.with(0, 1)), runningSum(gather(rows, order))], 0);
   const counts = addAt(
     expand(graph.literal(0, "int32"), [size]),
     indices,
@@ -36,13 +34,6 @@ function sumByIndex(rows: Tensor, indices: Tensor, size: Dimension): Tensor {
   );
   const ends = runningSum(counts);
   return subtract(gather(sums, ends), gather(sums, subtract(ends, counts)));
-}
-
-/** `gather` of rows by a vector of indices that never repeat, which makes the gradient much cheaper. */
-export function gatherDistinct(table: Tensor, indices: Tensor): Tensor {
-  return differentiable(gather(table, indices), [table], (gradient) => [
-    apply("ScatterND", [zerosLike(table), reshape(cast(indices, "int64"), [indices.shape[0], 1]), gradient]),
-  ]);
 }
 
 /** For each row of x[rows, columns], the entries at columns[rows, count]. No gradient. */

@@ -2,7 +2,7 @@
  * The dense layer, in fp32 or 8 bits. Only unsigned × signed 8-bit products are fast, so the left operand is always
  * unsigned and the right one signed.
  */
-import { add, sumTo } from "./arithmetic.js";
+import { add } from "./arithmetic.js";
 import { matmul } from "./products.js";
 import { compile } from "./runtime.js";
 import { cast, transpose } from "./shapes.js";
@@ -47,17 +47,13 @@ function product(a: Quantized, b: Quantized, bias?: Tensor): Tensor {
   });
 }
 
-/** x[rows, inputs] × weight[inputs, outputs] + bias[outputs]. With int8, both gradient products are 8-bit too. */
-export function linear(x: Tensor, weight: Tensor, bias: Tensor, precision: Precision): Tensor {
-  if (precision === "fp32") return add(matmul(x, weight), bias);
+/** x[rows, inputs] × weight[inputs, outputs]. With int8, both gradient products are 8-bit too. */
+export function linear(x: Tensor, weight: Tensor, precision: Precision): Tensor {
+  if (precision === "fp32") return matmul(x, weight);
   const [input, weights] = [quantize(x), signed(quantize(weight))];
-  return differentiable(product(input, weights, bias), [x, weight, bias], (gradient) => {
+  return differentiable(product(input, weights), [x, weight], (gradient) => {
     const rounded = quantize(gradient);
-    return [
-      product(rounded, transposed(weights)),
-      product(transposed(input), signed(rounded)),
-      sumTo(gradient, bias.shape),
-    ];
+    return [product(rounded, transposed(weights)), product(transposed(input), signed(rounded))];
   });
 }
 
@@ -85,8 +81,7 @@ export function quantizeWeight({ data, shape: [inputs, outputs] }: Value<Float32
 export function frozenLinear(
   x: Tensor,
   weight: Value<Float32Array>,
-  bias: Tensor,
-  { range: [low, high], limit }: { range: Float32Array; limit: number },
+  { range: [low, high], limit, bias }: { range: Float32Array; limit: number; bias?: Tensor },
 ): Tensor {
   const { graph } = x;
   const step = Math.max(Math.max(high, 0) - Math.min(low, 0), 1e-6) / 255;

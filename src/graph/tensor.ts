@@ -41,11 +41,19 @@ export interface Node {
   attributes: Record<string, Attribute>;
 }
 
+/** The gradient of a table that was read at `indices`: rows[count, ...rest] belong at indices[count]. */
+export interface IndexedRows {
+  rows: Tensor;
+  indices: Tensor;
+}
+
+export type Gradient = Tensor | IndexedRows | undefined;
+
 /** How gradients pass from some tensors back to those that they were computed from. */
 export interface Derivative {
   inputs: readonly Tensor[];
   outputs: readonly Tensor[];
-  backward: (outputGradients: Tensor[]) => (Tensor | undefined)[];
+  backward: (outputGradients: Tensor[]) => Gradient[];
 }
 
 export class Tensor implements TensorType {
@@ -173,7 +181,7 @@ export function apply(
 export function differentiable(
   output: Tensor,
   inputs: readonly Tensor[],
-  backward: (gradient: Tensor) => (Tensor | undefined)[],
+  backward: (gradient: Tensor) => Gradient[],
 ): Tensor {
   output.derivative = { inputs, outputs: [output], backward: ([gradient]) => backward(gradient) };
   return output;

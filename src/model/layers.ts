@@ -1,6 +1,6 @@
 /** The parts of a model that hold weights, and so differ between training and translating. */
 import { add } from "../graph/arithmetic.js";
-import { gatherDistinct } from "../graph/indexing.js";
+import { gather } from "../graph/indexing.js";
 import { frozenLinear, linear, type Precision } from "../graph/linear.js";
 import { matmul } from "../graph/products.js";
 import type { Graph, Tensor, Value } from "../graph/tensor.js";
@@ -40,26 +40,23 @@ export class Layers {
     return this.parameter("embedding", [vocabulary, width], "embedding");
   }
 
-  /** [tokens, inputs] to [tokens, outputs]. */
+  /** [tokens, inputs] to [tokens, outputs]. It has no bias, whose gradient alone would take a twelfth of an update. */
   dense(name: string, x: Tensor, outputs: number): Tensor {
     this.inputs.set(name, x);
     const weight = this.parameter(`${name}.weight`, [x.fixed(1), outputs], "dense");
-    return linear(x, weight, this.bias(name, outputs), this.precision);
+    return linear(x, weight, this.precision);
   }
 
   /** The output layer, tied to the embedding. Always fp32: most of its gradient would round to zero in 8 bits. */
   logits(x: Tensor, vocabulary: number, candidates?: Candidates): Tensor {
     this.inputs.set("logits", x);
-    let [table, bias] = [this.embedding(vocabulary, x.fixed(1)), this.bias("logits", vocabulary)];
+    let table = this.embedding(vocabulary, x.fixed(1));
+    let bias = this.parameter("logits.bias", [vocabulary], "zeros");
     if (candidates) {
-      table = gatherDistinct(table, candidates.ids);
-      bias = add(gatherDistinct(bias, candidates.ids), candidates.corrections);
+      table = gather(table, candidates.ids);
+      bias = add(gather(bias, candidates.ids), candidates.corrections);
     }
     return add(matmul(x, table, { transposeB: true }), bias);
-  }
-
-  protected bias(name: string, outputs: number): Tensor {
-    return this.parameter(`${name}.bias`, [outputs], "zeros");
   }
 }
 
@@ -89,12 +86,12 @@ export class FrozenLayers extends Layers {
   }
 
   override logits(x: Tensor): Tensor {
-    return this.product("logits", x, transposeValue(this.weights.get("embedding")!));
+    const bias = x.graph.constant(this.weights.get("logits.bias")!);
+    return this.product("logits", x, transposeValue(this.weights.get("embedding")!), bias);
   }
 
-  private product(name: string, x: Tensor, weight: Value<Float32Array>): Tensor {
-    const bias = x.graph.constant(this.weights.get(`${name}.bias`)!);
-    return frozenLinear(x, weight, bias, { range: this.weights.get(`${name}.range`)!.data, limit: this.limit });
+  private product(name: string, x: Tensor, weight: Value<Float32Array>, bias?: Tensor): Tensor {
+    return frozenLinear(x, weight, { range: this.weights.get(`${name}.range`)!.data, limit: this.limit, bias });
   }
 }
 

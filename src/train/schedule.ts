@@ -14,7 +14,7 @@ export interface Budget {
 export const defaultMinutes = 10;
 const warmUp = Number(process.env.WARM ?? 0.1); // TEMP
 /** Long enough to hide the copying of the state, and short enough to answer Ctrl-C. */
-const callSeconds = 1.1;
+const callSeconds = 1.4;
 /** Training stops this many times, evenly spread, to validate or to add the weights to an average. */
 export const marks = 20;
 
