@@ -41,17 +41,26 @@ export const fold = (code: number): number => folded[code];
 /** A letter's place in `scriptNames`. Below 0 for anything else, such as the second half of a surrogate pair. */
 export const scriptOf = (code: number): number => kindOf(code) - letter - 1;
 
+/** The first letter or digit, without its case. */
+export function firstLetter(text: string): number | undefined {
+  for (let index = 0; index < text.length; index++) {
+    const code = text.codePointAt(index)!;
+    if (kindOf(code) >= digit) return fold(code);
+  }
+  return undefined;
+}
+
 export const hasLetter = (text: string): boolean => /[\p{L}\p{M}\p{Co}]/u.test(text);
 
 // eslint-disable-next-line no-control-regex
 const controls = /[\x00-\x1f\x7f-\x9f\u2028\u2029]/;
 // Nothing below U+0300 changes in NFC.
-const untidy = /[^\x20-\x7e\xa0-\u02ff]| {2}/;
-const spaces = new RegExp(`(?:${controls.source}| ){2,}|${controls.source}`, "g");
+const untidy = /[^\x20-\x7e\xa1-\u02ff]| {2}/;
+const spaces = new RegExp(`(?:${controls.source}|[ \xa0]){2,}|${controls.source}|\xa0`, "g");
 
 export const hasControls = (text: string): boolean => controls.test(text);
 
-/** One line in NFC, with single spaces and no control characters. Joiners and no-break spaces are spelling, and stay. */
+/** One line in NFC, with single spaces and no control characters. Joiners are spelling, and stay. */
 export function tidy(text: string): string {
   if (!untidy.test(text)) return text.trim();
   return text.replaceAll("\ufeff", "").replace(spaces, " ").trim().normalize("NFC");

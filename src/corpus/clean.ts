@@ -1,5 +1,5 @@
 /** The cleaning rules. None knows any language: what is usual is learnt from the corpus itself. */
-import { hasLetter, scriptNames, scriptOf } from "./characters.js";
+import { firstLetter, hasLetter, scriptNames, scriptOf } from "./characters.js";
 import { exactFingerprint, FingerprintSet, looseFingerprint } from "./fingerprint.js";
 import type { Entry } from "./ledger.js";
 import { AlignmentEvidence, findMisaligned } from "./misalignment.js";
@@ -8,12 +8,16 @@ import type { CleaningSettings, Rule } from "./rules.js";
 /** The rule, if any, that drops the tidy sides of a pair, or one sentence. */
 export type Judge = (texts: string[]) => Rule | undefined;
 
+export const hasBadBytes = (texts: string[], { skipBadBytes }: CleaningSettings): boolean =>
+  skipBadBytes && texts.some((text) => text.includes("\ufffd"));
+
 /** The rules that need only a text and those before it. */
-export function firstRules({ skipBadBytes, maxLength, off }: CleaningSettings): Judge {
+export function firstRules(settings: CleaningSettings): Judge {
+  const { maxLength, off } = settings;
   const seen = new FingerprintSet();
   return (texts) => {
     if (texts.includes("")) return "blank";
-    if (skipBadBytes && texts.some((text) => text.includes("\ufffd"))) return "badBytes";
+    if (hasBadBytes(texts, settings)) return "badBytes";
     if (!off.includes("noLetters") && !texts.every(hasLetter)) return "noLetters";
     if (texts.some((text) => text.length > maxLength)) return "length";
     if (!off.includes("duplicate") && !seen.add(exactFingerprint(texts))) return "duplicate";
@@ -73,6 +77,11 @@ function lengthScales(sample: string[][]): number[] {
   return [Math.max(1, median), Math.max(1, 1 / median)];
 }
 
+/** The first letters tell nearly all pairs apart, and at less cost than their fingerprints. */
+function isCopy(first: string, second: string): boolean {
+  return firstLetter(first) === firstLetter(second) && looseFingerprint(first) === looseFingerprint(second);
+}
+
 /** The rule, if any, that drops each pair, judged against `sample`, which is drawn evenly from them. */
 export async function judgePairs(
   entries: AsyncIterable<Entry[]>,
@@ -84,8 +93,7 @@ export async function judgePairs(
   const alignment = off.includes("misaligned") ? undefined : new AlignmentEvidence(sample, scales);
   function judge([first, second]: string[]): Rule | undefined {
     const [one, other] = [first.length * scales[0] + ratioSlack, second.length * scales[1] + ratioSlack];
-    const mayBeCopy = Math.abs(first.length - second.length) < ratioSlack;
-    if (!off.includes("copy") && mayBeCopy && looseFingerprint(first) === looseFingerprint(second)) return "copy";
+    if (!off.includes("copy") && isCopy(first, second)) return "copy";
     if (!off.includes("script") && (rareScript[0](first) || rareScript[1](second))) return "script";
     if (!off.includes("ratio") && Math.max(one / other, other / one) > maxRatio) return "ratio";
     return undefined;

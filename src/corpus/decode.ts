@@ -133,6 +133,12 @@ export async function* decodeText(
   yield decode();
 }
 
+/** The first piece of a file's text, which is enough to tell how it is laid out. */
+export async function readStart(path: string, options: DecodeOptions = {}): Promise<string> {
+  for await (const piece of decodeText(readBytes(path), path, options)) return piece;
+  return "";
+}
+
 /** The whole text of a file whose format cannot be streamed. */
 export async function readText(path: string, options: DecodeOptions = {}): Promise<string> {
   let text = "";

@@ -1,4 +1,5 @@
 import { stat } from "node:fs/promises";
+import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { glob } from "tinyglobby";
 
@@ -7,11 +8,11 @@ import { glob } from "tinyglobby";
  * that match `inFolder`. Hidden files and Excel's lock files are left out.
  */
 export async function findFiles(pattern: string, base: string, inFolder = "**/*"): Promise<string[]> {
-  const portable = pattern.replaceAll("\\", "/");
+  const portable = pattern.replace(/^~(?=[/\\])/, homedir).replaceAll("\\", "/");
   const path = resolve(base, portable);
   const status = await stat(path).catch(() => undefined);
   if (status && !status.isDirectory()) return [path];
-  const options = { absolute: true, expandDirectories: false, ignore: ["**/~$*", "**/node_modules/**"] };
+  const options = { absolute: true, expandDirectories: false, caseSensitiveMatch: !status, ignore: ["**/~$*", "**/node_modules/**", "**/__MACOSX/**"] };
   const found = await glob(status ? inFolder : portable, { ...options, cwd: status ? path : base });
   return found.sort().map((file) => resolve(file));
 }

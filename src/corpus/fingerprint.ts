@@ -46,23 +46,30 @@ const shortestSentence = 25;
 /** The loose fingerprints of the text itself and, if it has several, of each long stretch between full stops. */
 export function sentenceFingerprints(text: string): number[] {
   const fingerprints: number[] = [];
-  // One loop for the text and its stops, since this runs on every line of every corpus.
+  // One loop for the text and its stretches, since this runs on every line of every corpus.
   let low = lowSeed;
   let high = highSeed;
+  let stretchLow = lowSeed;
+  let stretchHigh = highSeed;
   let start = 0;
   for (let index = 0; index < text.length; index++) {
     const code = text.codePointAt(index)!;
     if (code > 0xffff) index++;
     const kind = kindOf(code);
     if (kind >= digit) {
-      low = stepLow(low, fold(code));
-      high = stepHigh(high, fold(code));
+      const folded = fold(code);
+      low = stepLow(low, folded);
+      high = stepHigh(high, folded);
+      stretchLow = stepLow(stretchLow, folded);
+      stretchHigh = stepHigh(stretchHigh, folded);
     } else if (kind === sentenceEnd && index < text.length - 1) {
-      if (index - start >= shortestSentence) fingerprints.push(looseFingerprint(text.slice(start, index)));
+      if (index - start >= shortestSentence) fingerprints.push(combine(stretchLow, stretchHigh));
+      stretchLow = lowSeed;
+      stretchHigh = highSeed;
       start = index + 1;
     }
   }
-  if (start > 0 && text.length - start > shortestSentence) fingerprints.push(looseFingerprint(text.slice(start)));
+  if (start > 0 && text.length - start > shortestSentence) fingerprints.push(combine(stretchLow, stretchHigh));
   fingerprints.push(combine(low, high));
   return fingerprints;
 }

@@ -27,7 +27,7 @@ function firstGroups(candidates: Candidate[], size: number): Candidate[] {
 }
 
 /**
- * Offer it every pair, then ask for the sets. Near-duplicates, which differ on the first side only in case, punctuation
+ * Offer it every pair, then ask for the sets. Near-duplicates, which differ on one chosen side only in case, punctuation
  * and numbers, form a group. The lowest hashes are the test band, and dev takes the highest.
  */
 export class HoldOut {
@@ -40,12 +40,13 @@ export class HoldOut {
   constructor(
     private readonly total: number,
     private readonly wanted: { dev: boolean; test: boolean },
+    private readonly side: number,
   ) {
     this.devSize = wanted.dev && total >= fewestPairsForDev ? Math.min(largestDev, Math.ceil(total * devShare)) : 0;
   }
 
   offer(pair: string[], index: number): void {
-    const group = looseFingerprint(pair[0], true) / fingerprintLimit;
+    const group = looseFingerprint(pair[this.side], true) / fingerprintLimit;
     if (this.wanted.test && group < testShare) this.testBand.push({ group, index, pair });
     else if (this.devSize > 0 && 1 - group < (20 * largestDev) / this.total) this.devBand.push({ group: 1 - group, index, pair });
   }
@@ -56,9 +57,10 @@ export class HoldOut {
     this.devBand = this.devBand.filter(({ index }) => !isDropped(index));
   }
 
-  test(): string[][] {
+  /** Leaves out the pairs for which `inDev` is true. */
+  test(inDev: (pair: string[]) => boolean): string[][] {
     for (const { index } of this.testBand) this.reserved.add(index);
-    return firstGroups(this.testBand, largestTest).map(({ pair }) => pair);
+    return firstGroups(this.testBand, largestTest).map(({ pair }) => pair).filter((pair) => !inDev(pair));
   }
 
   /** Leaves out the pairs for which `inTest` is true. */

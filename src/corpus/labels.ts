@@ -1,9 +1,9 @@
 /** Which languages a file says it holds, when there is no project yet to say which to look for. */
 import { basename, extname } from "node:path";
-import { decodeText, readBytes } from "./decode.js";
+import { readStart } from "./decode.js";
 import { firstRows, readTables } from "./formats/table.js";
 import { openArchive } from "./formats/zip.js";
-import { baseLanguage, languageName, matchLanguage } from "./languages.js";
+import { baseLanguage, languageName, localeOfPath } from "./languages.js";
 import { extensionOf } from "./read.js";
 
 /** Codes of real languages that in a file's name or a column's title nearly always mean something else. */
@@ -30,6 +30,12 @@ export function codeOfLabel(label: string): string | undefined {
   return /^\p{L}[\p{L}\p{M} ]{3,30}$/u.test(text) ? (codesByName ??= listLanguages()).get(text.toLowerCase()) : undefined;
 }
 
+/** The code for what a user typed as a language: `gl` for `GL` and for `Galician`. Any other code stays as it is. */
+export function codeOfTyped(typed: string): string {
+  if (/^\p{L}{4}/u.test(typed)) return codeOfLabel(typed) ?? typed;
+  return typed.replace(/^[a-z]+/i, (language) => language.toLowerCase());
+}
+
 const codesOf = (labels: string[]) => [...new Set(labels.flatMap((label) => codeOfLabel(label) ?? []))];
 
 /** The languages in a file's name, in its order. */
@@ -52,13 +58,12 @@ async function codesInContent(file: string): Promise<string[]> {
     const titles = heads.flat().map(({ cells }) => codesOf(cells.flatMap((cell) => cell.split(/[()]/))));
     return titles.find((codes) => codes.length >= 2) ?? [];
   }
-  let start = "";
-  for await (start of decodeText(readBytes(file), file, { tolerateBadBytes: true })) break;
+  const start = await readStart(file, { tolerateBadBytes: true });
   const pattern = /json/.test(extension)
     ? /"([\w -]+)"\s*:/g
     : /(?:\b(?:lang|srcLang|trgLang|language)\s*=\s*["']|Language: *)([\w-]+)/g;
   const codes = codesOf([...new Set(Array.from(start.matchAll(pattern), ([, label]) => label))]);
-  return extension === "po" && codes.length === 1 && !matchLanguage("en", codes) ? ["en", ...codes] : codes;
+  return extension === "po" && codes.length < 2 ? codesOf(["en", codes[0] ?? localeOfPath(file) ?? ""]) : codes;
 }
 
 /** The languages of a file that holds several: from its header or its markup, else from its name. */

@@ -3,7 +3,8 @@ import { basename, dirname } from "node:path";
 import { UserError } from "../system/errors.js";
 
 function localeOf(label: string): Intl.Locale | undefined {
-  const tag = label.trim().replaceAll("_", "-");
+  // gettext adds an encoding and a variant, as in ca_ES.UTF-8@valencia, and writes a script as a variant.
+  const tag = label.trim().replace(/@latin$/i, "-Latn").replace(/@cyrillic$/i, "-Cyrl").replace(/(\.utf-?8)?(@\w+)?$/i, "").replaceAll("_", "-");
   try {
     return /^[a-z]{2,3}(-|$)/i.test(tag) ? new Intl.Locale(tag) : undefined;
   } catch {
@@ -86,8 +87,10 @@ export function languagesInName(path: string, languages: readonly string[]): str
   return [...new Set(labels.flatMap((label) => matchLanguage(label, languages) ?? []))];
 }
 
-/** The language of a file such as `train.gl-en.gl`, `gl_ES.po` or `gl/LC_MESSAGES/app.po`. */
-export function languageOfPath(path: string, languages: readonly string[]): string | undefined {
-  const folder = basename(dirname(path)) === "LC_MESSAGES" ? dirname(dirname(path)) : dirname(path);
-  return languagesInName(path, languages).at(-1) ?? matchLanguage(basename(folder), languages);
+/** The language of a file such as `gl_ES.po`, `app.gl.po` or `gl/LC_MESSAGES/app.po`, among `languages` or not. */
+export function localeOfPath(path: string, languages: readonly string[] = []): string | undefined {
+  const [folder, stem] = [basename(dirname(path)), basename(path).split(".")[0]];
+  if (folder === "LC_MESSAGES") return basename(dirname(dirname(path)));
+  const isLanguage = (label: string) => matchLanguage(label, languages) ?? languageName(label);
+  return languagesInName(path, languages).at(-1) ?? [stem, folder].find(isLanguage);
 }

@@ -36,9 +36,10 @@ export async function wordCoverage(text: AsyncIterable<string[]>, other: AsyncIt
   for await (const lines of other) for (const line of lines) for (const word of wordHashes(line, bits)) known[word] = 1;
   let [covered, total] = [0, 0];
   for await (const lines of text) {
-    for (const word of lines.flatMap((line) => wordHashes(line, bits))) {
-      covered += known[word];
-      total++;
+    for (const line of lines) {
+      const words = wordHashes(line, bits);
+      total += words.length;
+      for (const word of words) covered += known[word];
     }
   }
   return total === 0 ? 0 : covered / total;

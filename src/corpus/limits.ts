@@ -1,7 +1,9 @@
 /** What the readers refuse. Each is far above real use, and low enough that a refusal comes before memory runs out. */
 export const limits = {
-  /** Characters in one line, cell or XML segment. */
+  /** Characters in one line of text or one row of CSV. */
   lineLength: 1_000_000,
+  /** Characters between two XML tags. */
+  elementLength: 16_000_000,
   /** Bytes, after unpacking, of a file that is parsed whole: a workbook, a PO file or a JSON catalogue. */
   documentBytes: 256 * 2 ** 20,
   /** Times its own size that a gzip or zip file may unpack to, once it is past `smallArchiveBytes`. */

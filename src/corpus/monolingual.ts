@@ -7,6 +7,8 @@ import { readStreamLines } from "./lines.js";
 import { checkPlainText } from "./read.js";
 
 const articleTag = /^<(doc .*|\/doc)>\s*$/;
+/** The Leipzig corpora put a number before each sentence, and Tatoeba a number and a language. */
+const numbering = /^\d+\t([a-z]{3}\t)?/;
 
 function recordText(text: string, file: string, line: number): string {
   const record = parseRecord(text, file, line);
@@ -15,8 +17,8 @@ function recordText(text: string, file: string, line: number): string {
 }
 
 /** One unit for each paragraph. Blank lines only part them, and are not counted. */
-export const readParagraphs: Reader = async function* (file, { onRead, tolerateBadBytes }) {
-  checkPlainText(file);
+export const readParagraphs: Reader = async function* (file, { languages, onRead, tolerateBadBytes }) {
+  checkPlainText(file, languages);
   let line = 0;
   let isJson: boolean | undefined;
   let titleIsNext = false;
@@ -32,7 +34,7 @@ export const readParagraphs: Reader = async function* (file, { onRead, tolerateB
           if (paragraph.trim() !== "") units.push({ line, texts: [paragraph] });
         }
       } else if (!isTag && !titleIsNext) {
-        units.push({ line, texts: [text] });
+        units.push({ line, texts: [text.replace(numbering, "")] });
       }
       titleIsNext = isTag && text.startsWith("<doc");
     }

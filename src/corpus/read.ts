@@ -33,12 +33,30 @@ export const extensionOf = (file: string): string => extname(file.replace(/\.gz$
 
 export const isCatalogue = (file: string): boolean => ["json", "arb"].includes(extensionOf(file));
 
-/** Refuses, as text in one language, a file whose markup would be taken for sentences. */
-export function checkPlainText(file: string): void {
-  if (!/^(xlsx?|ods|docx?|odt|pdf|tmx|xlf|\w*xliff|pot?|zip|bz2|xz)$/.test(extensionOf(file))) return;
-  throw new UserError("Plain text was expected here, and this is another format.", {
+const foreignFormats: [extensions: RegExp, remedy: string][] = [
+  [/^(xls|xlsb|ods|numbers|parquet|arrow)$/, "Save it as .xlsx, CSV or JSON Lines."],
+  [/^(bz2|xz|zst|7z|rar|tar|tgz)$/, "Unpack it, and name the files in it."],
+  [/^(docx?|odt|rtf|pdf|epub|html?|srt|vtt)$/, "Save its text as UTF-8, with a sentence or a paragraph on each line."],
+  [/^(xml|sdltm|tbx)$/, "Export it as TMX or XLIFF. If it is one of those, end its name in .tmx or .xlf."],
+  [/^(mo|pot)$/, "Name the .po file that holds the translations. `msgunfmt` makes one from a .mo file."],
+];
+
+/** Refuses a format that has no reader, whose markup would be taken for sentences. */
+function checkFormat(file: string, languages: readonly string[]): void {
+  const extension = extensionOf(file);
+  const remedy = foreignFormats.find(([extensions]) => extensions.test(extension))?.[1];
+  if (remedy === undefined || languages.includes(extension)) return;
+  throw new UserError(`A .${extension} file cannot be read.`, { file, remedy });
+}
+
+/** Refuses, as text in one of `languages`, a file of any other format. */
+export function checkPlainText(file: string, languages: readonly string[]): void {
+  checkFormat(file, languages);
+  const extension = extensionOf(file);
+  if (!readers.has(extension) || extension.includes("json") || languages.includes(extension)) return;
+  throw new UserError(`Plain text in one language was expected here, and this is a .${extension} file.`, {
     file,
-    remedy: "Unpack it or save it as text. A file that holds two languages is listed under `train:` by its path alone.",
+    remedy: "Save the text alone as .txt. A file that holds two languages is listed under `train:` by its path alone.",
   });
 }
 
@@ -50,9 +68,7 @@ export function readCorpus(part: CorpusPart, request: ReadRequest): AsyncIterabl
   if ("file" in part) {
     const { file, sheet, columns } = part;
     const extension = extensionOf(file);
-    if (["xls", "ods", "numbers"].includes(extension)) {
-      throw new UserError("This kind of spreadsheet cannot be read.", { file, remedy: "Save it as .xlsx or as CSV." });
-    }
+    checkFormat(file, []);
     if (sheet !== undefined && !extension.startsWith("xls")) {
       throw new UserError("Only a workbook has sheets.", { file, remedy: "Remove `sheet` from this corpus." });
     }
@@ -63,7 +79,7 @@ export function readCorpus(part: CorpusPart, request: ReadRequest): AsyncIterabl
     ...(part.otherReferences ?? []),
   ];
   if (filesOfPart(part).every(isCatalogue)) return readCatalogues(files, request);
-  filesOfPart(part).forEach(checkPlainText);
+  for (const file of filesOfPart(part)) checkPlainText(file, request.languages);
   return readAlignedText(
     files.map((name) => (name === undefined ? name : { name, bytes: readBytes(name, request.onRead) })),
     request,

@@ -3,8 +3,6 @@ import { deserialize, serialize } from "node:v8";
 import { Random } from "../system/random.js";
 import type { Entry, Origin } from "./ledger.js";
 
-const sampleSize = 20_000;
-
 /**
  * Tidy entries in a temporary file, with an even sample of them in memory. Cleaning learns from the sample and then
  * passes over the file, so a corpus is parsed once and never held whole.
@@ -15,10 +13,10 @@ export class Spool {
   private readonly batches: { origin: Origin; bytes: number }[] = [];
   private readonly random = new Random("spool");
 
-  private constructor(private readonly file: FileHandle) {}
+  private constructor(private readonly file: FileHandle, private readonly sampleSize: number) {}
 
-  static async create(path: string): Promise<Spool> {
-    return new Spool(await open(path, "wx+"));
+  static async create(path: string, sampleSize: number): Promise<Spool> {
+    return new Spool(await open(path, "wx+"), sampleSize);
   }
 
   /** The entries share one origin, and have the same number of texts as all the others. */
@@ -27,9 +25,9 @@ export class Spool {
     const fields: (string | number)[] = [];
     for (const { line, texts } of entries) {
       fields.push(line, ...texts);
-      const place = this.count < sampleSize ? this.count : this.random.below(this.count + 1);
+      const place = this.count < this.sampleSize ? this.count : this.random.below(this.count + 1);
       // A copy, since a slice of a string keeps alive the whole block that it was cut from.
-      if (place < sampleSize) this.sample[place] = structuredClone(texts);
+      if (place < this.sampleSize) this.sample[place] = structuredClone(texts);
       this.count++;
     }
     const bytes = serialize(fields);

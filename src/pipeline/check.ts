@@ -1,17 +1,21 @@
 /** Reads and cleans a project's data as a run would, and says what it found. */
-import { mkdtemp, readdir, rm } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, rename, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { languageName } from "../corpus/languages.js";
 import type { CorpusReport } from "../corpus/ledger.js";
 import { wordCoverage } from "../corpus/likeness.js";
 import { type Lines, readLines } from "../corpus/lines.js";
+import { readLexicon } from "../lexicon/file.js";
+import { partialPath } from "../system/atomic.js";
 import type { Context } from "../system/context.js";
 import { UserError } from "../system/errors.js";
+import { readGlossary } from "../translate/glossary-file.js";
 import { describePlan } from "./plan.js";
 import { prepareData } from "./prepare.js";
-import type { PreparedData } from "./prepared.js";
-import { loadProject, type Project } from "./project.js";
+import type { Languages, PreparedData } from "./prepared.js";
+import { loadProject, pathInProject, type Project } from "./project.js";
 
 export interface CheckOptions extends Context {
   /** The project file. */
@@ -23,7 +27,7 @@ export interface CheckOptions extends Context {
 export interface CheckResult extends Pick<PreparedData, "languages" | "turkic" | "scripts"> {
   corpora: CorpusReport[];
   /** What a run would use, after cleaning and holding out. */
-  sets: { use: CorpusReport["use"]; name: string; count: number }[];
+  sets: { use: CorpusReport["use"] | "lexicon" | "glossary"; name: string; count: number }[];
   /** The share of the running words of one text that also occur in another. */
   overlap: { words: string; occurIn: string; share: number }[];
   /** The steps of `kindred run`. */
@@ -34,7 +38,7 @@ export interface CheckResult extends Pick<PreparedData, "languages" | "turkic" |
 }
 
 /** Vocabulary is compared on this many lines of each file. */
-const overlapLines = 200_000;
+const overlapLines = 100_000;
 /** The order of size at which related text has been shown to help. */
 const ampleRelatedPairs = 50_000;
 const lowOverlap = 0.1;
@@ -83,6 +87,21 @@ function listSets({ languages, parallel, dev, tests, relatedLowTest, monolingual
   return sets.flatMap(([use, name, set]) => (set ? { use, name, count: set.count } : []));
 }
 
+/** Reads the user's own lists, so that a mistake in one shows now and not in the middle of a run. */
+async function countLists(project: Project, { source, target, related, low }: Languages) {
+  const { lexicon, glossary } = project;
+  const lists: CheckResult["sets"] = [];
+  if (lexicon) {
+    const { entries } = await readLexicon(lexicon, { relatedLanguage: related, lowLanguage: low });
+    lists.push({ use: "lexicon", name: pathInProject(project, lexicon), count: entries.length });
+  }
+  if (glossary) {
+    const entries = await readGlossary(glossary, { sourceLanguage: source, targetLanguage: target });
+    lists.push({ use: "glossary", name: pathInProject(project, glossary), count: entries.length });
+  }
+  return lists;
+}
+
 function advise({ languages, parallel, monolingual }: PreparedData, overlap: CheckResult["overlap"]): string[] {
   const { low, pivot, related } = languages;
   const [lowName, pivotName] = [low, pivot].map((code) => languageName(code) ?? code);
@@ -110,20 +129,25 @@ function advise({ languages, parallel, monolingual }: PreparedData, overlap: Che
 async function check(project: Project, folder: string, context: Context): Promise<CheckResult> {
   const data = await prepareData(project, folder, context);
   const { languages, turkic, scripts, report } = data;
+  const lists = await countLists(project, languages);
   const overlap = await measureOverlap(data, context.signal);
   const plan = describePlan(project, data, context);
-  return { languages, turkic, scripts, ...report, sets: listSets(data), overlap, plan, advice: advise(data, overlap) };
+  return { languages, turkic, scripts, ...report, sets: [...listSets(data), ...lists], overlap, plan, advice: advise(data, overlap) };
 }
 
 export async function checkProject({ project: file, out, ...context }: CheckOptions): Promise<CheckResult> {
   const project = await loadProject(file);
-  if (out !== undefined) {
-    if ((await readdir(out).catch(() => [])).length === 0) return check(project, out, context);
+  if (out !== undefined && existsSync(out) && (await readdir(out)).length > 0) {
     throw new UserError("This folder already holds files.", { file: out, remedy: "Name a new or empty folder." });
   }
-  const folder = await mkdtemp(join(tmpdir(), "kindred-check-"));
+  // `out` appears only when all is well, so that the same command can be given again once a file is mended.
+  const folder = out === undefined ? await mkdtemp(join(tmpdir(), "kindred-check-")) : partialPath(resolve(out));
   try {
-    return await check(project, folder, context);
+    const result = await check(project, folder, context);
+    if (out === undefined) return result;
+    await mkdir(out, { recursive: true });
+    for (const name of await readdir(folder)) await rename(join(folder, name), join(out, name));
+    return result;
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

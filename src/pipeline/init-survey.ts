@@ -1,5 +1,6 @@
 /** Sorts a heap of files into corpora, by their names and by what is in them. */
-import { basename } from "node:path";
+import { basename, dirname, relative, sep } from "node:path";
+import { firstRows, readTables } from "../corpus/formats/table.js";
 import { codeOfLabel, codesInCorpus, codesInName } from "../corpus/labels.js";
 import { matchLanguage } from "../corpus/languages.js";
 import { readLines } from "../corpus/lines.js";
@@ -8,6 +9,7 @@ import {
   corpusExtensions,
   type CorpusPart,
   extensionOf,
+  filesOfPart,
   isCatalogue,
   readCorpus,
 } from "../corpus/read.js";
@@ -34,7 +36,24 @@ const uses: [FoundCorpus["use"], RegExp][] = [
   ["test", /(?<![a-z])(test|devtest|newstest|eval)(?![a-z])/i],
   ["dev", /(?<![a-z])(dev|newsdev|val|valid|validation|tune)(?![a-z])/i],
 ];
-const useOf = (file: string) => uses.find(([, pattern]) => pattern.test(basename(file)))?.[0] ?? "train";
+type UseOf = (file: string) => FoundCorpus["use"];
+
+/** Tells a file's use by its name, or by a folder that sets it apart from others of `files`. */
+function useFinder(files: string[]): UseOf {
+  let root = dirname(files[0] ?? "");
+  while (root !== dirname(root) && !files.every((file) => file.startsWith(root + sep))) root = dirname(root);
+  // A PO file is named after its program, which may well be a dictionary.
+  return (file) => (extensionOf(file) === "po" ? undefined : uses.find(([, pattern]) => pattern.test(relative(root, file)))?.[0]) ?? "train";
+}
+
+/** What may follow the language in the name of a file in one language. */
+const textExtension = /^(txt|text|tok|raw|clean|jsonl?|arb|vec|\d*)$/;
+
+/** Excel saves a table as `.txt`, and so does everyone else plain text. */
+async function isTextTable(file: string): Promise<boolean> {
+  const rows = await firstRows((await readTables(file))[0]);
+  return rows.filter(({ cells }) => cells.filter((cell) => /\p{L}/u.test(cell)).length > 1).length > rows.length / 2;
+}
 
 /** Units with fewer words than this on average are a word list. */
 const wordListLength = 1.5;
@@ -63,14 +82,15 @@ async function countLines(file: string): Promise<number> {
 }
 
 /** Files that differ a little in length are taken as aligned too, so that the mismatch is reported and mended. */
-async function lookAligned(files: string[]): Promise<boolean> {
+async function lookAligned(files: string[], useOf: UseOf): Promise<boolean> {
   if (files.length < 2 || /mono/i.test(basename(files[0]))) return false;
   if (files.every(isCatalogue) || /train/i.test(basename(files[0])) || useOf(files[0]) !== "train") return true;
   const counts = await Promise.all(files.map(countLines));
   return Math.min(...counts) >= 0.95 * Math.max(...counts) - 1;
 }
 
-async function measure(part: CorpusPart, file: string, languages: string[], context: Context): Promise<FoundCorpus> {
+async function measure(part: CorpusPart, useOf: UseOf, languages: string[], context: Context): Promise<FoundCorpus> {
+  const [file] = filesOfPart(part);
   const counts = new Map<string, number>();
   let [words, texts] = [0, 0];
   for await (const units of readCorpus(part, { languages })) {
@@ -93,6 +113,7 @@ async function measure(part: CorpusPart, file: string, languages: string[], cont
 /** `stated` are the languages that the user has named, which are recognised even if the system does not know them. */
 export async function surveyFiles(files: string[], stated: string[], context: Context): Promise<Survey> {
   const survey: Survey = { corpora: [], singles: [], unused: [] };
+  const useOf = useFinder(files);
   const siblings = new Map<string, Record<string, string>>();
   const leaveOut = (file: string, reason: string) => void survey.unused.push({ file, reason });
   async function attempt(members: string[], work: () => Promise<void>): Promise<void> {
@@ -108,17 +129,19 @@ export async function surveyFiles(files: string[], stated: string[], context: Co
     const named = languageInPath(file, stated);
     const holdsBoth =
       corpusExtensions.includes(extension) && !(isCatalogue(file) && named && codesInName(file).length < 2);
-    if (holdsBoth || (extension === "txt" && !named)) {
+    if (holdsBoth || (extension === "txt" && (await isTextTable(file)))) {
       const found = (await codesInCorpus(file)).map((code) => matchLanguage(code, stated) ?? code);
       const languages = [...new Set([...stated, ...found])];
       if (languages.length < 2) return leaveOut(file, "It does not name its languages. Give --source and --target.");
-      survey.corpora.push(await measure({ file }, file, languages, context));
+      survey.corpora.push(await measure({ file }, useOf, languages, context));
     } else if (!named) {
-      leaveOut(file, "Its name has no language code, as corpus.gl has.");
+      checkPlainText(file, stated);
+      leaveOut(file, "Its name has no known language code. Put one in it, as in text.gl.txt, and if it is a rare one, give it with --source.");
     } else if (extension === "vec") {
       survey.singles.push({ use: "vectors", language: named.language, file });
     } else {
-      checkPlainText(file);
+      checkPlainText(file, [named.language]);
+      if (!textExtension.test(extension) && !matchLanguage(extension, [named.language])) return leaveOut(file, "It does not look like text.");
       // Two spellings of one code, as in corpus.gl and corpus.glg, must not hide each other.
       const key = siblings.get(named.rest)?.[named.language] ? file : named.rest;
       siblings.set(key, { ...siblings.get(key), [named.language]: file });
@@ -126,8 +149,8 @@ export async function surveyFiles(files: string[], stated: string[], context: Co
   }
   async function group(sides: Record<string, string>): Promise<void> {
     const members = Object.values(sides);
-    if (await lookAligned(members))
-      return void survey.corpora.push(await measure({ sides }, members[0], Object.keys(sides), context));
+    if (await lookAligned(members, useOf))
+      return void survey.corpora.push(await measure({ sides }, useOf, Object.keys(sides), context));
     for (const [language, file] of Object.entries(sides)) {
       if (useOf(file) !== "train" || isCatalogue(file)) leaveOut(file, "No file in another language goes with it.");
       else survey.singles.push({ use: "monolingual", language, file });

@@ -1,12 +1,13 @@
 /** Writes a first project file for the files that a user has. */
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { stringify } from "yaml";
 import { findFiles } from "../corpus/files.js";
+import { codeOfTyped } from "../corpus/labels.js";
 import { languageName } from "../corpus/languages.js";
 import { filesOfPart } from "../corpus/read.js";
 import { writeAtomically } from "../system/atomic.js";
-import { type Context, warn } from "../system/context.js";
+import type { Context } from "../system/context.js";
 import { UserError } from "../system/errors.js";
 import { type FoundCorpus, type Survey, surveyFiles } from "./init-survey.js";
 import { pathInProject } from "./project.js";
@@ -20,6 +21,10 @@ export interface InitOptions extends Context {
   target?: string;
   related?: string;
 }
+
+const schemaAddress = new URL("../project.schema.json", import.meta.url).href;
+/** A folder of catalogues may have thousands of files in other languages. */
+const mostUnusedShown = 20;
 
 type Chosen = { source: string; target: string; related?: string };
 
@@ -40,7 +45,7 @@ function chooseLanguages({ corpora, unused }: Survey, stated: Partial<Chosen>): 
   const source = stated.source ?? free.shift() ?? "";
   if (!training.some(({ counts }) => source !== target && counts.has(source) && counts.has(target))) {
     const between = source && target ? ` between ${source} and ${target}` : "";
-    const reasons = unused.slice(0, 10).map(({ file, reason }) => `\n  ${file}: ${reason}`);
+    const reasons = unused.slice(0, 10).map(({ file, reason }) => `\n  ${relative("", file)}: ${reason}`);
     throw new UserError(`No parallel text${between} was found.${reasons.join("")}`, {
       remedy: "Name files such as corpus.gl and corpus.en, or one that holds both, and give --source and --target.",
     });
@@ -87,6 +92,7 @@ function projectText(survey: Survey, { source, target, related }: Chosen, file: 
   const pair = (stem: string) => `{ ${source}: ${stem}.${source}, ${target}: ${stem}.${target} }`;
   const sections = [
     [
+      `# yaml-language-server: $schema=${schemaAddress}`,
       "# A Kindred project. Paths are relative to this file.",
       "# To translate the other way, swap these two.",
       named("source", source),
@@ -124,17 +130,14 @@ function projectText(survey: Survey, { source, target, related }: Chosen, file: 
     .filter((found) => !used.has(found))
     .map((found) => ({ file: found, reason: "The project has no place for it." }));
   const unused = [...survey.unused, ...spare].map((left) => comment(`${path(left.file)}: ${left.reason}`));
-  if (unused.length > 0) sections.push(["# Not used:", ...unused]);
+  if (unused.length > 0) sections.push([`# Not used (${unused.length} of the files):`, ...unused.slice(0, mostUnusedShown)]);
   return `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;
 }
 
 export async function initProject({
   files: patterns,
   out = "kindred.yaml",
-  source,
-  target,
-  related,
-  ...context
+  ...options
 }: InitOptions): Promise<{ file: string; text: string }> {
   if (existsSync(out)) {
     throw new UserError("This file already exists.", {
@@ -148,10 +151,10 @@ export async function initProject({
     if (found.length === 0) throw new UserError("No file matches.", { file: pattern, remedy: "Check the path." });
     for (const file of found) if (!/\.(ya?ml|md)$/i.test(file)) files.add(file);
   }
+  const [source, target, related] = [options.source, options.target, options.related].map((typed) => typed && codeOfTyped(typed));
   const stated = [source, target, related].filter((code) => code !== undefined);
-  const survey = await surveyFiles([...files], stated, context);
+  const survey = await surveyFiles([...files], stated, options);
   const text = projectText(survey, chooseLanguages(survey, { source, target, related }), resolve(out));
-  for (const { file, reason } of survey.unused) warn(context, `${file} is not used: ${reason}`);
   await writeAtomically(out, text);
   return { file: out, text };
 }

@@ -1,8 +1,8 @@
 /** The first pass over a project's files: reads each format once, tidies the text, and applies the simple rules. */
 import { stat } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { hasControls, tidy } from "../corpus/characters.js";
-import { firstRules, type Judge } from "../corpus/clean.js";
+import { firstRules, hasBadBytes, type Judge } from "../corpus/clean.js";
 import type { ReadRequest, Unit } from "../corpus/formats/reader.js";
 import type { CorpusReport, Entry, Ledger, Origin } from "../corpus/ledger.js";
 import { readParagraphs } from "../corpus/monolingual.js";
@@ -34,6 +34,8 @@ export interface Opening {
 }
 
 const openingSize = 300;
+/** Pairs teach which words go together, and sentences only which scripts are usual. */
+const sampleSizes = { pairs: 20_000, sentences: 4000 };
 export const readingTask = "Reading the corpora";
 
 export class Intake {
@@ -61,12 +63,12 @@ export class Intake {
       languages: this.project.languages,
       tolerateBadBytes: this.project.cleaning.skipBadBytes,
       onRead: (bytes) => (this.bytesRead += bytes),
-      onAssumption: (message) => this.assumptions.add(message),
+      onAssumption: (message) => this.assumptions.add(message.replace(dirname(this.project.file) + sep, "")),
     };
   }
 
-  private async newSpool(): Promise<Spool> {
-    const spool = await Spool.create(join(this.spoolFolder, String(this.spools.length)));
+  private async newSpool(sampleSize: number): Promise<Spool> {
+    const spool = await Spool.create(join(this.spoolFolder, String(this.spools.length)), sampleSize);
     this.spools.push(spool);
     return spool;
   }
@@ -120,16 +122,21 @@ export class Intake {
       }
     }
     report.languages = this.project.languages.filter((_, language) => opening.texts[language].length > 0);
-    if (report.languages.length === 0) throw nothingUsable(report, filesOfPart(parts[0])[0], this.project.languages);
+    if (report.languages.length === 0) throw nothingUsable(report, this.project.file, this.project.languages);
     this.openings.push(opening);
   }
 
-  /** Dev and test text is the user's measure, so only pairs with a blank side are dropped from it. */
+  /** Dev and test text is the user's measure, so only pairs with a blank or damaged side are dropped from it. */
   async heldOut(use: "dev" | "test"): Promise<HeldOutCorpus[]> {
     const corpora: HeldOutCorpus[] = [];
     for (const corpus of this.project[use]) {
       const batches: Entry[][][] = [];
-      for await (const batch of this.read(corpus, use)) batches.push(batch);
+      const judge = ({ texts }: Entry) => (hasBadBytes(texts, this.project.cleaning) ? "badBytes" : undefined);
+      for await (const batch of this.read(corpus, use)) {
+        const kept: Entry[][] = [];
+        for (const entries of batch) kept.push(await this.ledger.sift(entries, judge));
+        batches.push(kept);
+      }
       const byPair = languagePairs.map((_, pair) => batches.flatMap((batch) => batch[pair]));
       for (const entry of byPair.flat()) this.ledger.keep(entry);
       corpora.push({ name: corpus.name, byPair });
@@ -140,7 +147,7 @@ export class Intake {
   /** One spool for each of `languagePairs`. */
   async training(): Promise<Spool[]> {
     const sinks: { spool: Spool; judge: Judge }[] = [];
-    while (sinks.length < languagePairs.length) sinks.push({ spool: await this.newSpool(), judge: firstRules(this.project.cleaning) });
+    while (sinks.length < languagePairs.length) sinks.push({ spool: await this.newSpool(sampleSizes.pairs), judge: firstRules(this.project.cleaning) });
     for (const corpus of this.project.train) {
       for await (const byPair of this.read(corpus, "train")) {
         for (const [pair, { spool, judge }] of sinks.entries()) {
@@ -158,18 +165,20 @@ export class Intake {
       "monolingual",
     );
     report.languages = [language];
-    const [spool, judge] = [await this.newSpool(), firstRules(this.project.cleaning)];
+    const [spool, judge] = [await this.newSpool(sampleSizes.sentences), firstRules(this.project.cleaning)];
     for (const [index, file] of files.entries()) {
       const origin = { report, file: names[index] };
       for await (const units of readParagraphs(file, this.request)) {
         advance(this.context, readingTask, this.bytesRead / this.totalBytes, origin.file);
-        const entries = units.flatMap(({ line, texts }) =>
-          splitSentences(this.tidyAll(texts, report)[0]!).map((sentence) => ({ origin, line, texts: [sentence] })),
-        );
+        const entries: Entry[] = [];
+        for (const { line, texts } of units) {
+          const paragraph = this.tidyAll(texts, report)[0]!;
+          for (const sentence of splitSentences(paragraph)) entries.push({ origin, line, texts: [sentence] });
+        }
         await spool.add(await this.ledger.sift(entries, ({ texts }) => judge(texts)));
       }
     }
-    if (spool.count === 0) throw nothingUsable(report, files[0], [language]);
+    if (spool.count === 0) throw nothingUsable(report, this.project.file, [language]);
     return spool;
   }
 
@@ -178,12 +187,12 @@ export class Intake {
   }
 }
 
-function nothingUsable({ dropped }: CorpusReport, file: string, languages: string[]): UserError {
+function nothingUsable({ name, dropped }: CorpusReport, file: string, languages: string[]): UserError {
   const causes = Object.entries(dropped).map(([rule, { count, samples }]) => {
-    const [{ line, texts }] = samples;
-    return ` In ${count}, ${rules[rule as keyof typeof rules]}, as at line ${line}: ${JSON.stringify(texts)}.`;
+    const [{ file, line, texts }] = samples;
+    return `\n  ${count} dropped because ${rules[rule as keyof typeof rules]}, as at ${file}:${line}: ${JSON.stringify(texts)}`;
   });
-  return new UserError(`This corpus gives no text in ${languages.join(", ")}.${causes.join("") || " It is empty."}`, {
+  return new UserError(`${name} gives no usable text in ${languages.join(", ")}.${causes.join("") || " It is empty."}`, {
     file,
     remedy: "Check the file and the project's language codes. `columns:` can say which label is which language.",
   });

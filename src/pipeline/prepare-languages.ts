@@ -60,6 +60,36 @@ export function checkSides(project: Project, openings: Opening[]): void {
   );
 }
 
+/** Monolingual text that is spelt more like another of the project's languages. The samples are by language. */
+export function strayTextWarnings({ languages }: Project, plain: string[][], paired: string[][]): string[] {
+  const usual = paired.map(spellingOf);
+  return languages.flatMap((code, language) => {
+    if (Math.min(plain[language].length, paired[language].length) < fewestLines) return [];
+    const spelling = spellingOf(plain[language]);
+    const scores = usual.map((other) => likeness(spelling, other));
+    const nearest = scores.findIndex((score) => score > scores[language] + clearMargin);
+    return nearest < 0 ? [] : `The monolingual text for ${code} is spelt more like ${languages[nearest]}. Check its files.`;
+  });
+}
+
+/** Damage that a model would learn, with the share of lines above which it is no accident. */
+const symptoms: [pattern: RegExp, share: number, advice: string][] = [
+  [/[ÂÃÄÅÉÐÑ][\x80-\xbf™ŸžŒœ]|â€/, 0.05, "looks like UTF-8 that was opened in another encoding. Export it again"],
+  [/\p{L}\?+\p{Ll}/u, 0.05, 'has question marks in place of letters. Save it again as UTF-8 (in Excel, "CSV UTF-8")'],
+  [/ \.$|&apos;|@@ /, 0.3, "looks tokenized, as the translations then will. Use the raw text if you have it"],
+];
+
+export function damageWarnings({ languages }: Project, openings: Opening[]): string[] {
+  return openings.flatMap(({ name, texts }) =>
+    symptoms.flatMap(([pattern, share, advice]) => {
+      const found = texts.map((lines) => lines.filter((line) => pattern.test(line)));
+      const side = found.findIndex((lines, language) => lines.length > texts[language].length * share);
+      if (side < 0) return [];
+      return `${name}: the ${languages[side]} text, such as ${JSON.stringify(found[side][0].slice(0, 60))}, ${advice}.`;
+    }),
+  );
+}
+
 /** Each language's casing and scripts. `samples` is by language. */
 export function describeWriting({ languages, turkic: stated }: Project, samples: string[][]) {
   const byCode = <Value>(valueOf: (code: string, sample: string[]) => Value) =>

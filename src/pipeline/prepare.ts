@@ -13,7 +13,7 @@ import type { Spool } from "../corpus/spool.js";
 import { advance, type Context, warn } from "../system/context.js";
 import { explainFileError, UserError } from "../system/errors.js";
 import { type HeldOutCorpus, Intake, languagePairs, readingTask } from "./prepare-intake.js";
-import { assignRoles, checkSides, describeWriting } from "./prepare-languages.js";
+import { assignRoles, checkSides, damageWarnings, describeWriting, strayTextWarnings } from "./prepare-languages.js";
 import type { EvaluationSet, Languages, PreparedData, PreparedText, Role } from "./prepared.js";
 import type { Project } from "./project.js";
 
@@ -25,9 +25,30 @@ type Written = Record<Role, string> & { count: number };
 const cleaningTask = "Cleaning the corpora";
 /** Scores on fewer sentences than this are mostly noise. */
 const smallTest = 100;
+/** The share of a test set that stock phrases may have in common with dev. */
+const chanceOverlap = 0.1;
 
 const rowsOf = (corpora: HeldOutCorpus[], pair: number) =>
   corpora.flatMap(({ byPair }) => byPair[pair].map(({ texts }) => texts));
+
+/** Enough of a sample to tell how a language is written. */
+const thin = (rows: string[][]) => rows.filter((_, index) => index % Math.ceil(rows.length / 4000) === 0);
+
+/** Dev and test corpora that will not do what the user expects of them. */
+function evaluationWarnings(given: Record<"dev" | "test", HeldOutCorpus[]>, withLow: number, { source, target }: Languages) {
+  const idle = [
+    ...given.dev.filter(({ byPair }) => byPair[0].length === 0),
+    ...given.test.filter(({ byPair }) => byPair[0].length + byPair[withLow].length === 0),
+  ];
+  const warnings = idle.map(({ name }) => `${name} has no pairs of ${source} and ${target}: it is kept out of training, but not scored.`);
+  const inDev = new Set(rowsOf(given.dev, 0).map(([text]) => text));
+  const testRows = rowsOf(given.test, 0);
+  const shared = testRows.filter(([text]) => inDev.has(text)).length;
+  if (shared > testRows.length * chanceOverlap) {
+    warnings.push(`${shared} of ${testRows.length} test sentences are also in dev, so the test scores will be too high.`);
+  }
+  return warnings;
+}
 
 /** The passes that follow the intake. */
 class Preparation {
@@ -85,7 +106,8 @@ class Preparation {
 
   /** Writes the pairs of the source and the target, less the sets that are `wanted`, which it returns. */
   async writeMain(spool: Spool, wanted: { dev: boolean; test: boolean }) {
-    const holdOut = new HoldOut(spool.count, wanted);
+    // The side is chosen by its code, so that both directions of translation get the same sets.
+    const holdOut = new HoldOut(spool.count, wanted, Number(this.languages.target < this.languages.source));
     async function* offered(batches: AsyncIterable<Entry[]>) {
       let index = 0;
       for await (const entries of batches) {
@@ -95,9 +117,10 @@ class Preparation {
     }
     const verdicts = await this.judge(offered(this.pass(spool)), spool, 0);
     holdOut.withdraw((index) => verdicts[index] !== undefined);
-    const test = holdOut.test();
+    const isTaken = (pair: string[]) => pair.some((text) => this.leaks.has(text));
+    const test = holdOut.test(isTaken);
     this.protect(test);
-    const dev = holdOut.dev((pair) => pair.some((text) => this.leaks.has(text)));
+    const dev = holdOut.dev(isTaken);
     this.protect(dev);
     for (const reserved of holdOut.reserved) verdicts[reserved] = "heldOut";
     if (wanted.test && test.length < smallTest) {
@@ -172,21 +195,18 @@ class Preparation {
   }
 }
 
-function noTraining(project: Project, problem: string, remedy: string): UserError {
-  return new UserError(problem, { file: project.file, remedy });
+function noTraining({ file, source, target }: Project, ledger: Ledger): UserError {
+  const causes = ledger.warnings().map((warning) => `\n  ${warning}`);
+  return new UserError(`No pairs of ${source} and ${target} are left to train on.${causes.join("")}`, {
+    file,
+    remedy: "List under `train:` a corpus that holds both languages, and that is not also the dev or the test set.",
+  });
 }
 
 async function prepare(project: Project, folder: string, intake: Intake, ledger: Ledger, context: Context) {
   const given = { dev: await intake.heldOut("dev"), test: await intake.heldOut("test") };
   const spools = await intake.training();
-  const { source, target } = project;
-  if (spools[0].count === 0) {
-    throw noTraining(
-      project,
-      `No corpus under \`train\` has usable pairs of ${source} and ${target}.`,
-      ledger.warnings().join("\n") || "Add one.",
-    );
-  }
+  if (spools[0].count === 0) throw noTraining(project, ledger);
   checkSides(project, intake.openings);
   const texts = new Map<string | undefined, Spool>();
   for (const code of project.languages) {
@@ -195,12 +215,13 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
   }
   advance(context, readingTask, 1);
 
-  const samples = project.languages.map((code, language) => [
-    ...languagePairs.flatMap((sides: readonly number[], pair) =>
-      sides.includes(language) ? spools[pair].sample.map((row) => row[sides.indexOf(language)]) : [],
+  const pairedSamples = project.languages.map((_, language) =>
+    languagePairs.flatMap((sides: readonly number[], pair) =>
+      sides.includes(language) ? thin(spools[pair].sample).map((row) => row[sides.indexOf(language)]) : [],
     ),
-    ...(texts.get(code)?.sample.flat() ?? []),
-  ]);
+  );
+  const plainSamples = project.languages.map((code) => texts.get(code)?.sample.flat() ?? []);
+  const samples = pairedSamples.map((sample, language) => [...sample, ...plainSamples[language]]);
   const languages = assignRoles(
     project,
     samples,
@@ -219,14 +240,8 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
 
   for (const pair of languagePairs.keys()) work.protect(rowsOf([...given.dev, ...given.test], pair));
   const { training: lowPivot, ...held } = await work.writeMain(spools[0], wanted);
-  if (lowPivot.count === 0) {
-    throw noTraining(
-      project,
-      `No pairs of ${source} and ${target} are left to train on.`,
-      ledger.warnings().join("\n") || "Add more of them.",
-    );
-  }
-  const [withLow, withPivot] = languages.low === source ? [1, 2] : [2, 1];
+  if (lowPivot.count === 0) throw noTraining(project, ledger);
+  const [withLow, withPivot] = languages.low === project.source ? [1, 2] : [2, 1];
   const parallel = { lowPivot, relatedPivot: await work.writeRelated(spools[withPivot], withPivot), relatedLow: await work.writeRelated(spools[withLow], withLow) };
 
   const written = Object.values(parallel).filter((files) => files !== undefined);
@@ -260,7 +275,7 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
     ...writing,
     report: {
       corpora: ledger.reports,
-      warnings: [...intake.assumptions, ...ledger.warnings(), ...scriptWarnings, ...work.warnings],
+      warnings: [...intake.assumptions, ...ledger.warnings(), ...damageWarnings(project, intake.openings), ...strayTextWarnings(project, plainSamples, pairedSamples), ...scriptWarnings, ...evaluationWarnings(given, withLow, languages), ...work.warnings],
     },
   };
   advance(context, cleaningTask, 1);

@@ -7,10 +7,12 @@ import { slurmSchema } from "./cluster-schema.js";
 const oneOrMore = <Item extends z.ZodType>(item: Item) => z.union([item, z.array(item)]);
 
 const language = z
-  .string()
+  .string("expected one language code, such as gl, glg or pt-BR")
   .trim()
-  .regex(/^[A-Za-z][A-Za-z0-9_-]{0,34}$/, "expected a language code such as gl, glg or pt-BR");
-const path = z.string().trim().min(1, "expected a path");
+  .regex(/^[A-Za-z][A-Za-z0-9_-]{0,34}$/, "expected one language code, such as gl, glg or pt-BR");
+const path = z.string("expected a path").trim().min(1, "expected a path");
+const byLanguage = <Value extends z.ZodType>(value: Value) =>
+  z.record(z.string(), value, "expected a language code before each path, as in { gl: PATH }");
 
 const corpus = z.union([
   path,
@@ -37,13 +39,12 @@ export const projectSchema = z.strictObject({
   train: oneOrMore(corpus).describe("Parallel corpora, between any two of the languages."),
   dev: oneOrMore(corpus).nullish().describe("Text for choosing among models. Default: held out of `train`."),
   test: oneOrMore(corpus).nullish().describe("Text for the final scores. Default: held out of `train`."),
-  monolingual: z
-    .record(z.string(), oneOrMore(path))
+  monolingual: byLanguage(oneOrMore(path))
     .nullish()
     .describe("Text in one language, by code. Default: that language's side of the parallel corpora."),
   lexicon: path.optional().describe("Your own list of related words and their low-resource equivalents."),
   glossary: path.optional().describe("Source terms and the translations that they must get."),
-  vectors: z.record(z.string(), path).nullish().describe("Your own word vectors (.vec), by code."),
+  vectors: byLanguage(path).nullish().describe("Your own word vectors (.vec), by code."),
   turkic: z
     .union([z.array(language), z.record(z.string(), z.boolean())])
     .optional()
@@ -63,5 +64,5 @@ export const projectSchema = z.strictObject({
 export type ProjectFile = z.output<typeof projectSchema>;
 export type CorpusEntry = z.output<typeof corpus>;
 
-/** For editors that complete and check YAML. */
-export const projectJsonSchema = (): object => z.toJSONSchema(projectSchema, { io: "input" });
+/** For editors that complete and check YAML. The package has it as `dist/project.schema.json`. */
+export const projectJsonSchema = (): object => z.toJSONSchema(projectSchema.meta({ title: "Kindred project" }), { io: "input", target: "draft-7" });

@@ -1,12 +1,14 @@
 /** Reads a project file, checks it, and finds every file that it names. */
-import { dirname, relative, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, relative, resolve } from "node:path";
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
 import { readText } from "../corpus/decode.js";
 import { findFiles } from "../corpus/files.js";
 import type { Columns } from "../corpus/formats/reader.js";
+import { codeOfTyped } from "../corpus/labels.js";
 import { matchLanguage } from "../corpus/languages.js";
-import { corpusExtensions, type CorpusPart, filesOfPart } from "../corpus/read.js";
+import { corpusExtensions, type CorpusPart, extensionOf, filesOfPart } from "../corpus/read.js";
 import type { CleaningSettings } from "../corpus/rules.js";
 import { UserError } from "../system/errors.js";
 import { type CorpusEntry, type ProjectFile, projectSchema } from "./project-schema.js";
@@ -40,6 +42,7 @@ type Refuse = (at: KeyPath, problem: string, remedy: string) => never;
 
 const listOf = <Item>(value: Item | Item[] | null | undefined): Item[] =>
   Array.isArray(value) ? value : value ? [value] : [];
+const isRecord = (value: unknown): value is object => typeof value === "object" && value !== null && !Array.isArray(value);
 // A folder's JSON files are likelier to be catalogues, which have to be paired, than records.
 const corporaInFolder = `**/*.{${corpusExtensions.filter((name) => name !== "json").join()}}{,.gz}`;
 
@@ -52,22 +55,28 @@ function likeliestIssue(issue: z.core.$ZodIssue): z.core.$ZodIssue {
 }
 
 function validate(content: unknown, refuse: Refuse): ProjectFile {
-  const result = projectSchema.safeParse(content, { reportInput: true });
+  // A key with nothing after it is one that the user has yet to fill in.
+  const filled = isRecord(content) ? Object.fromEntries(Object.entries(content).filter(([, value]) => value !== null)) : content;
+  const result = projectSchema.safeParse(filled, { reportInput: true });
   if (result.success) return result.data;
   // A misspelt key also leaves a required one missing, and the misspelling is the one to mend.
   const issues = result.error.issues.map(likeliestIssue);
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
   const name = issue.path.filter((key) => typeof key === "string").join(".");
   if (issue.code === "unrecognized_keys") {
-    const { shape } = name === "cleaning" ? projectSchema.shape.cleaning.unwrap() : projectSchema;
-    const known = Object.keys(shape).filter((key) => key !== "$schema");
-    const remedy = name === "" || name === "cleaning" ? `The keys here are: ${known.join(", ")}.` : "Remove it.";
+    const { cleaning, slurm } = projectSchema.shape;
+    const section = { "": projectSchema, cleaning: cleaning.unwrap(), slurm: slurm.unwrap() }[name];
+    const known = Object.keys(section?.shape ?? {}).filter((key) => key !== "$schema");
+    const remedy = `Check its spelling and its indentation.${section ? ` The keys here are: ${known.join(", ")}.` : ""}`;
     refuse([...issue.path, issue.keys[0]], `The key "${issue.keys[0]}" is unknown.`, remedy);
   }
   const remedy = "A project needs `source`, `target` and `train`. `kindred init FILES...` writes one to start from.";
   if (name === "") refuse([], "This is not a project file.", remedy);
-  if (issue.input === undefined || issue.input === null) refuse(issue.path, `"${name}" is missing or empty.`, remedy);
-  return refuse(issue.path, `"${name}": ${issue.message.replace("Invalid input: ", "")}.`, "Correct the value.");
+  if (issue.input === undefined || issue.input === null) {
+    refuse(issue.path, `"${name}" is missing or empty.`, issue.path.length > 1 ? "Fill it in or remove it." : remedy);
+  }
+  const problem = `"${name}": ${issue.message.replace("Invalid input: ", "")}.`;
+  return refuse(issue.path, problem, `Correct the value, which is ${JSON.stringify(issue.input).slice(0, 60)}.`);
 }
 
 /** Turns what the file says into languages and paths, refusing by line what does not exist. */
@@ -78,9 +87,15 @@ class Resolver {
     private readonly refuse: Refuse,
   ) {}
 
+  private get pairExample(): string {
+    const [source, target] = this.languages;
+    return `Two line-aligned files make one entry: \`{ ${source}: text.${source}, ${target}: text.${target} }\`.`;
+  }
+
   language(label: string, at: KeyPath, otherKeys = ""): string {
     const remedy = `Use ${this.languages.join(", ")}${otherKeys}. A third language is declared with \`related:\`.`;
     return (
+      this.languages[["source", "target", "related"].indexOf(label)] ??
       matchLanguage(label, this.languages) ??
       this.refuse(at, `"${label}" is not one of the project's languages.`, remedy)
     );
@@ -105,8 +120,13 @@ class Resolver {
     const found = await Promise.all(listOf(patterns).map((pattern) => findFiles(pattern, this.folder, inFolder)));
     const missing = listOf(patterns).find((_, index) => found[index].length === 0);
     if (missing === undefined && found.length > 0) return found.flat();
-    const problem = missing ? `No file matches ${resolve(this.folder, missing)}.` : "The list of files is empty.";
-    return this.refuse(at, problem, "Check the path. It is relative to the project file.");
+    if (missing === undefined) return this.refuse(at, "The list of files is empty.", "Name a file.");
+    const path = resolve(this.folder, missing);
+    if (existsSync(path)) {
+      return this.refuse(at, `The folder ${path} has no file that can be read here.`, this.pairExample);
+    }
+    const remedy = /, |:\S| - /.test(missing.slice(2)) ? ` Several go in brackets: [a, b]. ${this.pairExample}` : "";
+    return this.refuse(at, `No file matches ${path}.`, `Check the path. It is relative to the project file.${remedy}`);
   }
 
   async file(pattern: string, at: KeyPath): Promise<string> {
@@ -137,6 +157,8 @@ class Resolver {
     if (file !== undefined) {
       const columns = await this.columns(given, [...at, "columns"]);
       const files = await this.files(file, at, corporaInFolder);
+      const lone = files.find((path) => matchLanguage(extensionOf(path), this.languages) && !columns);
+      if (lone) this.refuse(at, `${basename(lone)} holds one language, and a corpus needs two.`, this.pairExample);
       return { name: name ?? file, parts: files.map((path) => ({ file: path, sheet, columns })) };
     }
     const sides = await this.byLanguage(others, at, (paths, where) => this.files(paths, where), " or `file`");
@@ -149,7 +171,7 @@ class Resolver {
       this.refuse(
         at,
         "A parallel corpus needs a file for each of two languages.",
-        "Text in one language goes under `monolingual:`.",
+        `${this.pairExample} Text in one language goes under \`monolingual:\`.`,
       );
     }
     const part = (index: number, otherReferences: string[] = []): CorpusPart => {
@@ -186,10 +208,12 @@ class Resolver {
 }
 
 async function readYaml(file: string): Promise<{ content: unknown; refuse: Refuse }> {
+  // Text copied from a web page has no-break spaces where YAML needs plain ones.
+  const text = (await readText(file)).replace(/\r\n?/g, "\n").replace(/(?<=^|[ :,{[-])\xa0+/gm, (spaces) => " ".repeat(spaces.length));
   const lineCounter = new LineCounter();
-  const document = parseDocument(await readText(file), { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const lineAt = (offset = 0) => Math.max(1, lineCounter.linePos(offset).line);
-  const remedy = "Indent with spaces, put a space after each colon, and quote a path that starts with * or holds a #.";
+  const remedy = "Indent with spaces, and put a space after each colon. Put 'single quotes' round a path with *, # or \\ in it.";
   for (const { message, pos } of document.errors) {
     throw new UserError(`The YAML is malformed: ${message}.`, { file, line: lineAt(pos[0]), remedy });
   }
@@ -214,7 +238,9 @@ async function readYaml(file: string): Promise<{ content: unknown; refuse: Refus
 export async function loadProject(path: string): Promise<Project> {
   const { content, refuse } = await readYaml(path);
   const settings = validate(content, refuse);
-  const { source, target, related, relatedTo, lexicon, glossary, turkic, cleaning } = settings;
+  const { relatedTo, lexicon, glossary, turkic, cleaning } = settings;
+  const [source, target] = [settings.source, settings.target].map(codeOfTyped);
+  const related = settings.related && codeOfTyped(settings.related);
   const languages = [source, target, ...listOf(related)];
   if (new Set(languages.map((code) => code.toLowerCase())).size < languages.length) {
     refuse([source === target ? "target" : "related"], "Two of the languages are the same.", "Give each its own code.");

@@ -1,6 +1,7 @@
 /** Finds which column of a table holds which language, and reads the table as a corpus. */
+import { basename } from "node:path";
 import { UserError } from "../../system/errors.js";
-import { languagesInName, locateLanguages, matchLanguage } from "../languages.js";
+import { languageName, languagesInName, locateLanguages, matchLanguage } from "../languages.js";
 import type { Reader, ReadRequest, Unit } from "./reader.js";
 import { firstRows, readTables, type Row, type Table } from "./table.js";
 
@@ -67,6 +68,13 @@ function numberedColumns({ languages, columns }: Request): number[] | undefined 
 function impliedOrder(file: string, { languages, onAssumption }: Request): readonly string[] {
   const named = languagesInName(file, languages);
   if (named.length >= 2) return named;
+  const [, ...pair] = /(?<![a-z])([a-z]{2})-([a-z]{2})\./.exec(basename(file)) ?? [];
+  if (pair.length > 0 && pair.every((code) => languageName(code))) {
+    throw new UserError(`The name says ${pair.join("-")}, and the project's languages are ${languages.join(", ")}.`, {
+      file,
+      remedy: "Declare a third language with `related:`, or say which column is which language with `columns:`.",
+    });
+  }
   onAssumption?.(
     `${file} does not name its languages, so they were taken to be ${languages[0]}, then ${languages[1]}.`,
   );
@@ -74,7 +82,7 @@ function impliedOrder(file: string, { languages, onAssumption }: Request): reado
 }
 
 /** The layout given by a header such as `Source`, `Target`. */
-export function findRoleHeader(rows: Row[], file: string, request: Request): Layout | undefined {
+function findRoleHeader(rows: Row[], file: string, request: Request): Layout | undefined {
   for (const { line, cells } of rows) {
     const places = roleTitles.map((title) => cells.findIndex((cell) => title.test(titleOf(cell))));
     if (places.includes(-1)) continue;
@@ -94,12 +102,13 @@ function noHeader(row: Row, file: string, { languages, columns }: Request): User
     line: row.line,
     remedy:
       "Put each language's code above its column, or give the columns by title or number, as in " +
-      `\`columns: { ${languages[0]}: 1, ${languages[1]}: 2 }\`. In TSV, tabs stand between the cells and never in one.`,
+      `\`columns: { ${languages[0]}: 1, ${languages[1]}: 2 }\`. ` +
+ "Tabs stand between the cells, unless the file's name ends in .csv.",
   });
 }
 
 /** The layout of a table from its first rows: by `columns`, else by its header, else by the file's name. */
-export function findLayout(rows: Row[], file: string, request: Request): Layout {
+function findLayout(rows: Row[], file: string, request: Request): Layout {
   const { languages, columns } = request;
   const numbered = numberedColumns(request);
   const width = commonest(rows.map(({ cells }) => filledWidth(cells)).filter((filled) => filled > 1));
@@ -114,18 +123,19 @@ export function findLayout(rows: Row[], file: string, request: Request): Layout 
 
   const first = rows.find(({ cells }) => filledWidth(cells) === width) ?? rows[0];
   const order = impliedOrder(file, request);
-  if (columns || width !== order.length || first.cells.some((cell) => isSurelyTitle(cell, languages))) {
+  if (columns || width !== order.length || isSurelyHeader(first, languages)) {
     throw noHeader(first, file, request);
   }
   return { headerLine: 0, width, columns: languages.map((code) => order.indexOf(code)) };
 }
 
-/** Whether a cell is surely a title. Short codes are also words, but a language's name alone seldom opens a corpus. */
-const isSurelyTitle = (cell: string, languages: readonly string[]) =>
-  languages.includes(cell.trim()) || (cell.length > 3 && matchLanguage(cell, languages) !== undefined);
+/** Short codes are also words, but a row of nothing else seldom opens a corpus, and nor does a language's name. */
+const isSurelyHeader = ({ cells }: Row, languages: readonly string[]) =>
+  cells.some((cell) => languages.includes(cell.trim()) || (cell.length > 3 && matchLanguage(cell, languages))) ||
+  cells.every((cell) => /^[a-z]{2}([-_][A-Z]{2})?$/.test(cell) && languageName(cell));
 
 /** The tables that hold text, with their layouts. Of several sheets, those are read that name the languages. */
-export async function findTables(file: string, request: ReadRequest): Promise<{ table: Table; layout: Layout }[]> {
+async function findTables(file: string, request: ReadRequest): Promise<{ table: Table; layout: Layout }[]> {
   const tables = await readTables(file, request);
   const heads = await Promise.all(tables.map(async (table) => ({ table, rows: await firstRows(table) })));
   const filled = heads.filter(({ rows }) => rows.length > 0);
@@ -139,6 +149,9 @@ export async function findTables(file: string, request: ReadRequest): Promise<{ 
     });
   }
   const chosen = filled.length > 1 ? headed : filled;
+  for (const { table } of filled.filter((head) => !chosen.includes(head))) {
+    request.onAssumption?.(`${file}: the sheet "${table.sheet}" was not read, since no header in it names the languages.`);
+  }
   return chosen.map(({ table, rows }) => ({ table, layout: findLayout(rows, file, request) }));
 }
 
@@ -147,7 +160,8 @@ const missingMark = /__NULL__|_ _ NULL _ _/;
 
 function unitOf({ line, cells }: Row, { columns, width }: Layout, delimited: boolean): Unit {
   // A delimiter inside a sentence shifts every cell after it. A sheet has no such trouble, and may have notes aside.
-  if (delimited && (filledWidth(cells) > width || cells.length === 1)) return { line, texts: cells, skip: "malformed" };
+  const isShort = columns.some((column) => column >= cells.length);
+  if (delimited && (filledWidth(cells) > width || isShort)) return { line, texts: cells, skip: "malformed" };
   const texts = columns.map((column) => (column < 0 ? undefined : (cells[column] ?? "")));
   return { line, texts: texts.map((text) => (text && missingMark.test(text) ? "" : text)) };
 }

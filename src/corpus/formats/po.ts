@@ -2,7 +2,7 @@
 import { type GetTextTranslation, type GetTextTranslations, po } from "gettext-parser";
 import { UserError } from "../../system/errors.js";
 import { type DecodeOptions, readText } from "../decode.js";
-import { languageOfPath, matchLanguage } from "../languages.js";
+import { localeOfPath, matchLanguage } from "../languages.js";
 import { bilingualUnits, type Reader } from "./reader.js";
 
 const declaration = /^"Content-Type:.*charset=(?!CHARSET|utf-16|ascii)([\w-]+)/im;
@@ -46,13 +46,14 @@ function lineFinder(text: string): (entry: GetTextTranslation) => number {
 
 export const readPoCorpus: Reader = async function* (file, request) {
   const text = await readPoText(file, { tolerateBadBytes: request.tolerateBadBytes });
+  if (text.trim() === "") return;
   const { headers = {}, translations, obsolete } = parsePo(text, file);
   const { languages } = request;
   // By gettext's convention the originals are English. A project without English has to say what they are.
   const original = headers["X-Source-Language"] || matchLanguage("en", languages);
   const stated =
     headers.Language ||
-    languageOfPath(
+    localeOfPath(
       file,
       languages.filter((code) => code !== original),
     );

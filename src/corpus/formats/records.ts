@@ -1,6 +1,6 @@
 /** JSON Lines, or a JSON array of the same records: `{"gl": ..., "en": ...}`, alone or under `translation`. */
 import { UserError } from "../../system/errors.js";
-import { decodeText, readBytes, readText } from "../decode.js";
+import { readBytes, readStart, readText } from "../decode.js";
 import { readStreamLines } from "../lines.js";
 import { parseStrings } from "./catalogue.js";
 import { labelFinder } from "./columns.js";
@@ -60,8 +60,7 @@ async function* arrayRecords(file: string, { tolerateBadBytes }: ReadRequest): A
 }
 
 export const readRecords: Reader = async function* (file, request) {
-  let start = "";
-  for await (start of decodeText(readBytes(file), file, request)) break;
+  const start = await readStart(file, request);
   const findLabels = labelFinder(file, request);
   function unitOf({ line, labels, texts }: Labelled): Unit {
     const places = findLabels(labels, line);

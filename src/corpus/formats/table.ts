@@ -4,7 +4,7 @@ import { CsvError, parse } from "csv-parse";
 import { parse as parseWhole } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
 import { UserError } from "../../system/errors.js";
-import { checkDocumentSize, countLineEnds, decodeText, readBytes } from "../decode.js";
+import { checkDocumentSize, countLineEnds, decodeText, readBytes, readStart } from "../decode.js";
 import { limits } from "../limits.js";
 import { linesOf, readStreamLines } from "../lines.js";
 import type { ReadRequest } from "./reader.js";
@@ -22,6 +22,8 @@ export interface Table {
   sheet?: string;
   /** Between the cells, in a text file. */
   delimiter?: string;
+  /** Whether a cell of a text file may stand in quotes, as in CSV. */
+  quoted?: boolean;
   /** Every row, the empty ones too. Can be read again and again. */
   rows: AsyncIterable<Row[]>;
 }
@@ -62,9 +64,7 @@ const csvDialect = {
 };
 
 /** The delimiter that gives the most rows of one width. Commas lose a tie, since sentences are full of them. */
-async function findDelimiter(file: string, { tolerateBadBytes }: TableOptions): Promise<string> {
-  let start = "";
-  for await (start of decodeText(readBytes(file), file, { tolerateBadBytes })) break;
+function findDelimiter(start: string): string {
   const declared = /^"?sep=(.)/i.exec(start)?.[1];
   if (declared) return declared;
   const candidates = ["\t", ";", ",", "|"];
@@ -75,6 +75,21 @@ async function findDelimiter(file: string, { tolerateBadBytes }: TableOptions): 
   });
   const most = Math.max(...evenRows);
   return most === 0 ? "," : candidates[evenRows.indexOf(most)];
+}
+
+const quotedCell = /(?<=^|[\t\r\n])"([^"]*(?:""[^"]*)*)"(?=[\t\r\n]|$)/g;
+
+/**
+ * TSV has no quoting, but spreadsheets quote it as they do CSV. They leave no quote outside a quoted cell, and give
+ * themselves away by doubling a quote, or by quoting a line break, every comma or every cell.
+ */
+function isQuotedTsv(start: string): boolean {
+  const rows = start.slice(0, start.lastIndexOf("\n") + 1) || start;
+  const cells = Array.from(rows.matchAll(quotedCell), ([, cell]) => cell);
+  const unquoted = rows.replace(quotedCell, "");
+  const holds = (pattern: RegExp) => cells.some((cell) => pattern.test(cell));
+  if (cells.length === 0 || unquoted.includes('"') || cells.some((cell) => cell.includes("\t") && cell.includes("\n"))) return false;
+  return holds(/["\n\t]/) || (holds(/,/) && !unquoted.includes(",")) || !/\p{L}/u.test(unquoted);
 }
 
 /** A quote left open takes in the rows below it, up to whichever quote comes next. */
@@ -143,11 +158,12 @@ async function workbookTables(file: string, wanted?: string | number): Promise<T
 /** Every sheet of an `.xlsx` file (or the one asked for), the table of a `.csv` file, or any other file as TSV. */
 export async function readTables(file: string, options: TableOptions = {}): Promise<Table[]> {
   if (/\.xls[xm]$/i.test(file)) return workbookTables(file, options.sheet);
-  if (!/\.csv(\.gz)?$/i.test(file)) {
-    return [{ delimiter: "\t", rows: { [Symbol.asyncIterator]: () => tsvRows(file, options) } }];
-  }
-  const delimiter = await findDelimiter(file, options);
-  return [{ delimiter, rows: { [Symbol.asyncIterator]: () => csvRows(file, delimiter, options) } }];
+  const start = await readStart(file, options);
+  const isCsv = /\.csv(\.gz)?$/i.test(file);
+  const delimiter = isCsv ? findDelimiter(start) : "\t";
+  const quoted = isCsv || isQuotedTsv(start);
+  const read = () => (quoted ? csvRows(file, delimiter, options) : tsvRows(file, options));
+  return [{ delimiter, quoted, rows: { [Symbol.asyncIterator]: read } }];
 }
 
 /** The first rows that are not empty: enough to find a header under any title. */

@@ -59,8 +59,8 @@ export async function* streamXml(
   const options = { tolerateBadBytes, declaration: xmlDeclaration };
   for await (const text of decodeText(readBytes(file, onRead), file, options)) {
     sinceTag = text.includes("<") ? 0 : sinceTag + text.length;
-    if (sinceTag > limits.documentBytes / 16) {
-      throw new UserError("One element's text is over the limit of 16 MB.", {
+    if (sinceTag > limits.elementLength) {
+      throw new UserError(`One element's text is over the limit of ${limits.elementLength.toLocaleString("en")} characters.`, {
         file,
         line: parser.line,
         remedy: "Export the file again, in sentences or paragraphs.",
