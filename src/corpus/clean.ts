@@ -37,9 +37,9 @@ export function scriptShares(texts: string[]): { script: string; share: number }
   for (const text of texts) {
     counts.fill(0);
     for (let index = 0; index < text.length; index++) {
- const script = scriptOf(text.codePointAt(index)!);
- if (script >= 0) counts[script]++;
-}
+      const script = scriptOf(text.codePointAt(index)!);
+      if (script >= 0) counts[script]++;
+    }
     const most = counts.reduce((best, count, script) => (count > counts[best] ? script : best), 0);
     if (counts[most] > 0) lines[most]++;
   }

@@ -45,7 +45,7 @@ export async function* readBytes(path: string, onRead?: (bytes: number) => void)
 }
 
 /** All the bytes of a file whose format cannot be streamed. */
-export async function collectBytes(bytes: Bytes, name: string): Promise<Buffer> {
+async function collectBytes(bytes: Bytes, name: string): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of bytes) {
@@ -56,9 +56,9 @@ export async function collectBytes(bytes: Bytes, name: string): Promise<Buffer> 
   return Buffer.concat(chunks);
 }
 
-export function checkDocumentSize(bytes: number, file: string): void {
-  if (bytes <= limits.documentBytes) return;
-  throw new UserError(`A file of this kind may hold at most ${limits.documentBytes / 2 ** 20} MB.`, {
+export function checkDocumentSize(bytes: number, file: string, limit: number = limits.documentBytes): void {
+  if (bytes <= limit) return;
+  throw new UserError(`A file of this kind may hold at most ${limit / 2 ** 20} MB.`, {
     file,
     remedy: "Split it, or save its text as TSV, which has no limit.",
   });

@@ -12,7 +12,12 @@ export async function findFiles(pattern: string, base: string, inFolder = "**/*"
   const path = resolve(base, portable);
   const status = await stat(path).catch(() => undefined);
   if (status && !status.isDirectory()) return [path];
-  const options = { absolute: true, expandDirectories: false, caseSensitiveMatch: !status, ignore: ["**/~$*", "**/node_modules/**", "**/__MACOSX/**"] };
+  const options = {
+    absolute: true,
+    expandDirectories: false,
+    caseSensitiveMatch: !status,
+    ignore: ["**/~$*", "**/node_modules/**", "**/__MACOSX/**"],
+  };
   const found = await glob(status ? inFolder : portable, { ...options, cwd: status ? path : base });
   return found.sort().map((file) => resolve(file));
 }

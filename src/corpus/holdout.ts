@@ -48,7 +48,8 @@ export class HoldOut {
   offer(pair: string[], index: number): void {
     const group = looseFingerprint(pair[this.side], true) / fingerprintLimit;
     if (this.wanted.test && group < testShare) this.testBand.push({ group, index, pair });
-    else if (this.devSize > 0 && 1 - group < (20 * largestDev) / this.total) this.devBand.push({ group: 1 - group, index, pair });
+    else if (this.devSize > 0 && 1 - group < (20 * largestDev) / this.total)
+      this.devBand.push({ group: 1 - group, index, pair });
   }
 
   /** Withdraws the offers that cleaning went on to drop. */
@@ -60,7 +61,9 @@ export class HoldOut {
   /** Leaves out the pairs for which `inDev` is true. */
   test(inDev: (pair: string[]) => boolean): string[][] {
     for (const { index } of this.testBand) this.reserved.add(index);
-    return firstGroups(this.testBand, largestTest).map(({ pair }) => pair).filter((pair) => !inDev(pair));
+    return firstGroups(this.testBand, largestTest)
+      .map(({ pair }) => pair)
+      .filter((pair) => !inDev(pair));
   }
 
   /** Leaves out the pairs for which `inTest` is true. */

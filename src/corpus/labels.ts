@@ -14,7 +14,8 @@ let codesByName: Map<string, string> | undefined;
 
 /** Every language that the system can name, under its English name and its own. Shorter codes win. */
 function listLanguages(): Map<string, string> {
-  const extend = (starts: string[]) => starts.flatMap((start) => Array.from("abcdefghijklmnopqrstuvwxyz", (last) => start + last));
+  const extend = (starts: string[]) =>
+    starts.flatMap((start) => Array.from("abcdefghijklmnopqrstuvwxyz", (last) => start + last));
   const short = extend(extend([""]));
   const english = new Intl.DisplayNames("en", { type: "language", fallback: "none" });
   const codes = [...extend(short), ...short].filter((code) => english.of(code) && baseLanguage(code) === code);
@@ -27,7 +28,9 @@ export function codeOfLabel(label: string): string | undefined {
   const text = label.trim().normalize("NFC");
   if (falseFriends.test(text)) return undefined;
   if (languageName(text) !== undefined || /^q[a-t][a-z]$/i.test(text)) return baseLanguage(text);
-  return /^\p{L}[\p{L}\p{M} ]{3,30}$/u.test(text) ? (codesByName ??= listLanguages()).get(text.toLowerCase()) : undefined;
+  return /^\p{L}[\p{L}\p{M} ]{3,30}$/u.test(text)
+    ? (codesByName ??= listLanguages()).get(text.toLowerCase())
+    : undefined;
 }
 
 /** The code for what a user typed as a language: `gl` for `GL` and for `Galician`. Any other code stays as it is. */
@@ -37,6 +40,16 @@ export function codeOfTyped(typed: string): string {
 }
 
 const codesOf = (labels: string[]) => [...new Set(labels.flatMap((label) => codeOfLabel(label) ?? []))];
+
+/** A header may be written in one of its own languages, as `Galego`, `Inglés` is. */
+function codesInHeader(titles: string[]): string[] {
+  const named = codesOf(titles);
+  if (named.length !== 1 || codesByName === undefined) return named;
+  const common = [...new Set(codesByName.values())].filter((code) => code.length === 2);
+  const lowered = titles.map((title) => title.trim().normalize("NFC").toLowerCase());
+  const others = common.filter((code) => lowered.includes(languageName(code, named[0])?.toLowerCase() ?? code));
+  return [...new Set([...named, ...others])];
+}
 
 /** The languages in a file's name, in its order. */
 export const codesInName = (file: string): string[] =>
@@ -55,7 +68,7 @@ async function codesInContent(file: string): Promise<string[]> {
   }
   if (/^(tsv|tab|txt|csv|xls[xm])$/.test(extension)) {
     const heads = await Promise.all((await readTables(file)).map((table) => firstRows(table, 10)));
-    const titles = heads.flat().map(({ cells }) => codesOf(cells.flatMap((cell) => cell.split(/[()]/))));
+    const titles = heads.flat().map(({ cells }) => codesInHeader(cells.flatMap((cell) => cell.split(/[()]/))));
     return titles.find((codes) => codes.length >= 2) ?? [];
   }
   const start = await readStart(file, { tolerateBadBytes: true });

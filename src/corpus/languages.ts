@@ -4,7 +4,12 @@ import { UserError } from "../system/errors.js";
 
 function localeOf(label: string): Intl.Locale | undefined {
   // gettext adds an encoding and a variant, as in ca_ES.UTF-8@valencia, and writes a script as a variant.
-  const tag = label.trim().replace(/@latin$/i, "-Latn").replace(/@cyrillic$/i, "-Cyrl").replace(/(\.utf-?8)?(@\w+)?$/i, "").replaceAll("_", "-");
+  const tag = label
+    .trim()
+    .replace(/@latin$/i, "-Latn")
+    .replace(/@cyrillic$/i, "-Cyrl")
+    .replace(/(\.utf-?8)?(@\w+)?$/i, "")
+    .replaceAll("_", "-");
   try {
     return /^[a-z]{2,3}(-|$)/i.test(tag) ? new Intl.Locale(tag) : undefined;
   } catch {

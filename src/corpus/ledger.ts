@@ -39,6 +39,11 @@ const sampleCount = 3;
 const sampleLength = 300;
 /** A rule that takes more than this share of a corpus may be wrong for it. */
 const largeShare = 0.2;
+const harmlessShares: Partial<Record<Rule, number>> = { malformed: 0, misaligned: 0.05, duplicate: 0.5, heldOut: 1 };
+const hints: Partial<Record<Rule, string>> = {
+  malformed: " Look for a tab or a comma inside a sentence, or for a missing one.",
+  misaligned: " A line may be missing or split on one side, there or earlier. Mend it: not all such pairs are caught.",
+};
 
 export class Ledger {
   readonly reports: CorpusReport[] = [];
@@ -101,9 +106,8 @@ export class Ledger {
     return this.reports.flatMap(({ name, read, dropped }) =>
       (Object.keys(rules) as Rule[]).flatMap((rule) => {
         const { count = 0, samples: [first] = [] } = dropped[rule] ?? {};
-        const worrying = rule === "malformed" ? count > 0 : rule !== "heldOut" && count > read * largeShare;
-        if (!worrying) return [];
-        return `${name}: dropped ${count} of ${read} because ${rules[rule]} (${rule}), first at ${first.file}:${first.line}.`;
+        if (count <= read * (harmlessShares[rule] ?? largeShare)) return [];
+        return `${name}: dropped ${count} of ${read} because ${rules[rule]} (${rule}), first at ${first.file}:${first.line}.${hints[rule] ?? ""}`;
       }),
     );
   }

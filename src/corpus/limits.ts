@@ -4,8 +4,10 @@ export const limits = {
   lineLength: 1_000_000,
   /** Characters between two XML tags. */
   elementLength: 16_000_000,
-  /** Bytes, after unpacking, of a file that is parsed whole: a workbook, a PO file or a JSON catalogue. */
-  documentBytes: 256 * 2 ** 20,
+  /** Bytes, after unpacking, of a file that is parsed whole: a workbook or a JSON document. */
+  documentBytes: 128 * 2 ** 20,
+  /** The same for a PO file, whose parser needs some 40 times its size in memory. */
+  poBytes: 32 * 2 ** 20,
   /** Times its own size that a gzip or zip file may unpack to, once it is past `smallArchiveBytes`. */
   expansion: 200,
   smallArchiveBytes: 64 * 2 ** 20,

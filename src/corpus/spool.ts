@@ -13,7 +13,10 @@ export class Spool {
   private readonly batches: { origin: Origin; bytes: number }[] = [];
   private readonly random = new Random("spool");
 
-  private constructor(private readonly file: FileHandle, private readonly sampleSize: number) {}
+  private constructor(
+    private readonly file: FileHandle,
+    private readonly sampleSize: number,
+  ) {}
 
   static async create(path: string, sampleSize: number): Promise<Spool> {
     return new Spool(await open(path, "wx+"), sampleSize);
@@ -46,7 +49,11 @@ export class Spool {
       const size = 1 + this.sample[0].length;
       const entries: Entry[] = [];
       for (let start = 0; start < fields.length; start += size) {
-        entries.push({ origin, line: fields[start] as number, texts: fields.slice(start + 1, start + size) as string[] });
+        entries.push({
+          origin,
+          line: fields[start] as number,
+          texts: fields.slice(start + 1, start + size) as string[],
+        });
       }
       yield entries;
     }

@@ -132,7 +132,16 @@ async function check(project: Project, folder: string, context: Context): Promis
   const lists = await countLists(project, languages);
   const overlap = await measureOverlap(data, context.signal);
   const plan = describePlan(project, data, context);
-  return { languages, turkic, scripts, ...report, sets: [...listSets(data), ...lists], overlap, plan, advice: advise(data, overlap) };
+  return {
+    languages,
+    turkic,
+    scripts,
+    ...report,
+    sets: [...listSets(data), ...lists],
+    overlap,
+    plan,
+    advice: advise(data, overlap),
+  };
 }
 
 export async function checkProject({ project: file, out, ...context }: CheckOptions): Promise<CheckResult> {

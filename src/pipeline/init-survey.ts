@@ -43,7 +43,9 @@ function useFinder(files: string[]): UseOf {
   let root = dirname(files[0] ?? "");
   while (root !== dirname(root) && !files.every((file) => file.startsWith(root + sep))) root = dirname(root);
   // A PO file is named after its program, which may well be a dictionary.
-  return (file) => (extensionOf(file) === "po" ? undefined : uses.find(([, pattern]) => pattern.test(relative(root, file)))?.[0]) ?? "train";
+  return (file) =>
+    (extensionOf(file) === "po" ? undefined : uses.find(([, pattern]) => pattern.test(relative(root, file)))?.[0]) ??
+    "train";
 }
 
 /** What may follow the language in the name of a file in one language. */
@@ -136,12 +138,16 @@ export async function surveyFiles(files: string[], stated: string[], context: Co
       survey.corpora.push(await measure({ file }, useOf, languages, context));
     } else if (!named) {
       checkPlainText(file, stated);
-      leaveOut(file, "Its name has no known language code. Put one in it, as in text.gl.txt, and if it is a rare one, give it with --source.");
+      leaveOut(
+        file,
+        "Its name has no known language code. Put one in it, as in text.gl.txt, and if it is a rare one, give it with --source.",
+      );
     } else if (extension === "vec") {
       survey.singles.push({ use: "vectors", language: named.language, file });
     } else {
       checkPlainText(file, [named.language]);
-      if (!textExtension.test(extension) && !matchLanguage(extension, [named.language])) return leaveOut(file, "It does not look like text.");
+      if (!textExtension.test(extension) && !matchLanguage(extension, [named.language]))
+        return leaveOut(file, "It does not look like text.");
       // Two spellings of one code, as in corpus.gl and corpus.glg, must not hide each other.
       const key = siblings.get(named.rest)?.[named.language] ? file : named.rest;
       siblings.set(key, { ...siblings.get(key), [named.language]: file });

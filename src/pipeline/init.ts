@@ -85,7 +85,10 @@ function projectText(survey: Survey, { source, target, related }: Chosen, file: 
     return entries.length > 0 ? [`${key}:`, ...entries] : [`# ${key}: { ${source}: ${example} }`];
   }
   function list(key: string): string {
-    const part = corporaFor(key).find((corpus) => "file" in corpus.part)?.part;
+    const codes = key === "glossary" ? [source, target] : [related ?? ""];
+    const part = corporaFor(key).find(
+      ({ part, counts }) => "file" in part && codes.every((code) => counts.has(code)),
+    )?.part;
     return part ? `${key}: ${inline(use(filesOfPart(part)[0]))}` : `# ${key}: ${key}.tsv`;
   }
 
@@ -128,9 +131,10 @@ function projectText(survey: Survey, { source, target, related }: Chosen, file: 
   ];
   const spare = recognised
     .filter((found) => !used.has(found))
-    .map((found) => ({ file: found, reason: "The project has no place for it." }));
+    .map((found) => ({ file: found, reason: `It is not in ${languages.join(", ")}, or another file has its place.` }));
   const unused = [...survey.unused, ...spare].map((left) => comment(`${path(left.file)}: ${left.reason}`));
-  if (unused.length > 0) sections.push([`# Not used (${unused.length} of the files):`, ...unused.slice(0, mostUnusedShown)]);
+  if (unused.length > 0)
+    sections.push([`# Not used (${unused.length} of the files):`, ...unused.slice(0, mostUnusedShown)]);
   return `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;
 }
 
@@ -151,7 +155,9 @@ export async function initProject({
     if (found.length === 0) throw new UserError("No file matches.", { file: pattern, remedy: "Check the path." });
     for (const file of found) if (!/\.(ya?ml|md)$/i.test(file)) files.add(file);
   }
-  const [source, target, related] = [options.source, options.target, options.related].map((typed) => typed && codeOfTyped(typed));
+  const [source, target, related] = [options.source, options.target, options.related].map(
+    (typed) => typed && codeOfTyped(typed),
+  );
   const stated = [source, target, related].filter((code) => code !== undefined);
   const survey = await surveyFiles([...files], stated, options);
   const text = projectText(survey, chooseLanguages(survey, { source, target, related }), resolve(out));

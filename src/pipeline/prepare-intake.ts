@@ -147,7 +147,8 @@ export class Intake {
   /** One spool for each of `languagePairs`. */
   async training(): Promise<Spool[]> {
     const sinks: { spool: Spool; judge: Judge }[] = [];
-    while (sinks.length < languagePairs.length) sinks.push({ spool: await this.newSpool(sampleSizes.pairs), judge: firstRules(this.project.cleaning) });
+    while (sinks.length < languagePairs.length)
+      sinks.push({ spool: await this.newSpool(sampleSizes.pairs), judge: firstRules(this.project.cleaning) });
     for (const corpus of this.project.train) {
       for await (const byPair of this.read(corpus, "train")) {
         for (const [pair, { spool, judge }] of sinks.entries()) {
@@ -192,8 +193,11 @@ function nothingUsable({ name, dropped }: CorpusReport, file: string, languages:
     const [{ file, line, texts }] = samples;
     return `\n  ${count} dropped because ${rules[rule as keyof typeof rules]}, as at ${file}:${line}: ${JSON.stringify(texts)}`;
   });
-  return new UserError(`${name} gives no usable text in ${languages.join(", ")}.${causes.join("") || " It is empty."}`, {
-    file,
-    remedy: "Check the file and the project's language codes. `columns:` can say which label is which language.",
-  });
+  return new UserError(
+    `${name} gives no usable text in ${languages.join(", ")}.${causes.join("") || " It is empty."}`,
+    {
+      file,
+      remedy: "Check the file and the project's language codes. `columns:` can say which label is which language.",
+    },
+  );
 }

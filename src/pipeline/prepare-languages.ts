@@ -68,7 +68,9 @@ export function strayTextWarnings({ languages }: Project, plain: string[][], pai
     const spelling = spellingOf(plain[language]);
     const scores = usual.map((other) => likeness(spelling, other));
     const nearest = scores.findIndex((score) => score > scores[language] + clearMargin);
-    return nearest < 0 ? [] : `The monolingual text for ${code} is spelt more like ${languages[nearest]}. Check its files.`;
+    return nearest < 0
+      ? []
+      : `The monolingual text for ${code} is spelt more like ${languages[nearest]}. Check its files.`;
   });
 }
 

@@ -35,17 +35,25 @@ const rowsOf = (corpora: HeldOutCorpus[], pair: number) =>
 const thin = (rows: string[][]) => rows.filter((_, index) => index % Math.ceil(rows.length / 4000) === 0);
 
 /** Dev and test corpora that will not do what the user expects of them. */
-function evaluationWarnings(given: Record<"dev" | "test", HeldOutCorpus[]>, withLow: number, { source, target }: Languages) {
+function evaluationWarnings(
+  given: Record<"dev" | "test", HeldOutCorpus[]>,
+  withLow: number,
+  { source, target }: Languages,
+) {
   const idle = [
     ...given.dev.filter(({ byPair }) => byPair[0].length === 0),
     ...given.test.filter(({ byPair }) => byPair[0].length + byPair[withLow].length === 0),
   ];
-  const warnings = idle.map(({ name }) => `${name} has no pairs of ${source} and ${target}: it is kept out of training, but not scored.`);
+  const warnings = idle.map(
+    ({ name }) => `${name} has no pairs of ${source} and ${target}: it is kept out of training, but not scored.`,
+  );
   const inDev = new Set(rowsOf(given.dev, 0).map(([text]) => text));
   const testRows = rowsOf(given.test, 0);
   const shared = testRows.filter(([text]) => inDev.has(text)).length;
   if (shared > testRows.length * chanceOverlap) {
-    warnings.push(`${shared} of ${testRows.length} test sentences are also in dev, so the test scores will be too high.`);
+    warnings.push(
+      `${shared} of ${testRows.length} test sentences are also in dev, so the test scores will be too high.`,
+    );
   }
   return warnings;
 }
@@ -242,7 +250,11 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
   const { training: lowPivot, ...held } = await work.writeMain(spools[0], wanted);
   if (lowPivot.count === 0) throw noTraining(project, ledger);
   const [withLow, withPivot] = languages.low === project.source ? [1, 2] : [2, 1];
-  const parallel = { lowPivot, relatedPivot: await work.writeRelated(spools[withPivot], withPivot), relatedLow: await work.writeRelated(spools[withLow], withLow) };
+  const parallel = {
+    lowPivot,
+    relatedPivot: await work.writeRelated(spools[withPivot], withPivot),
+    relatedLow: await work.writeRelated(spools[withLow], withLow),
+  };
 
   const written = Object.values(parallel).filter((files) => files !== undefined);
   const writeText = (role: Role) => work.writeMonolingual(role, texts.get(languages[role]), written);
@@ -275,7 +287,15 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
     ...writing,
     report: {
       corpora: ledger.reports,
-      warnings: [...intake.assumptions, ...ledger.warnings(), ...damageWarnings(project, intake.openings), ...strayTextWarnings(project, plainSamples, pairedSamples), ...scriptWarnings, ...evaluationWarnings(given, withLow, languages), ...work.warnings],
+      warnings: [
+        ...intake.assumptions,
+        ...ledger.warnings(),
+        ...damageWarnings(project, intake.openings),
+        ...strayTextWarnings(project, plainSamples, pairedSamples),
+        ...scriptWarnings,
+        ...evaluationWarnings(given, withLow, languages),
+        ...work.warnings,
+      ],
     },
   };
   advance(context, cleaningTask, 1);

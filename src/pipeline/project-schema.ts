@@ -51,10 +51,16 @@ export const projectSchema = z.strictObject({
     .describe("The languages in which I pairs with ı, and İ with i. Default: judged from the text."),
   cleaning: z
     .strictObject({
-      skipBadBytes: z.boolean().default(defaultCleaning.skipBadBytes).describe("Drop lines that are not valid text."),
+      skipBadBytes: z
+        .boolean("expected true or false")
+        .default(defaultCleaning.skipBadBytes)
+        .describe("Drop lines that are not valid text."),
       maxLength: z.int().positive().default(defaultCleaning.maxLength).describe("Characters in a sentence."),
       maxRatio: z.number().gt(1).default(defaultCleaning.maxRatio).describe("Of the lengths of a pair's sides."),
-      off: z.array(z.enum(optionalRules)).default([]).describe("Rules not to apply."),
+      off: z
+        .array(z.enum(optionalRules), "expected a list, as in [copy, ratio]")
+        .default([])
+        .describe("Rules not to apply."),
     })
     .prefault({}),
   recipes: recipesSchema.optional().describe("Your own ways of making synthetic text, by name."),
@@ -65,4 +71,5 @@ export type ProjectFile = z.output<typeof projectSchema>;
 export type CorpusEntry = z.output<typeof corpus>;
 
 /** For editors that complete and check YAML. The package has it as `dist/project.schema.json`. */
-export const projectJsonSchema = (): object => z.toJSONSchema(projectSchema.meta({ title: "Kindred project" }), { io: "input", target: "draft-7" });
+export const projectJsonSchema = (): object =>
+  z.toJSONSchema(projectSchema.meta({ title: "Kindred project" }), { io: "input", target: "draft-7" });

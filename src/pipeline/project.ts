@@ -42,7 +42,8 @@ type Refuse = (at: KeyPath, problem: string, remedy: string) => never;
 
 const listOf = <Item>(value: Item | Item[] | null | undefined): Item[] =>
   Array.isArray(value) ? value : value ? [value] : [];
-const isRecord = (value: unknown): value is object => typeof value === "object" && value !== null && !Array.isArray(value);
+const isRecord = (value: unknown): value is object =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
 // A folder's JSON files are likelier to be catalogues, which have to be paired, than records.
 const corporaInFolder = `**/*.{${corpusExtensions.filter((name) => name !== "json").join()}}{,.gz}`;
 
@@ -56,7 +57,9 @@ function likeliestIssue(issue: z.core.$ZodIssue): z.core.$ZodIssue {
 
 function validate(content: unknown, refuse: Refuse): ProjectFile {
   // A key with nothing after it is one that the user has yet to fill in.
-  const filled = isRecord(content) ? Object.fromEntries(Object.entries(content).filter(([, value]) => value !== null)) : content;
+  const filled = isRecord(content)
+    ? Object.fromEntries(Object.entries(content).filter(([, value]) => value !== null))
+    : content;
   const result = projectSchema.safeParse(filled, { reportInput: true });
   if (result.success) return result.data;
   // A misspelt key also leaves a required one missing, and the misspelling is the one to mend.
@@ -70,6 +73,9 @@ function validate(content: unknown, refuse: Refuse): ProjectFile {
     const remedy = `Check its spelling and its indentation.${section ? ` The keys here are: ${known.join(", ")}.` : ""}`;
     refuse([...issue.path, issue.keys[0]], `The key "${issue.keys[0]}" is unknown.`, remedy);
   }
+  const joined = typeof content === "string" ? content : String(issue.path.at(-1));
+  const unspaced = /^\w+:\S+/.exec(joined)?.[0];
+  if (unspaced) refuse(issue.path, `"${unspaced}" is read as one word.`, "Put a space after each colon.");
   const remedy = "A project needs `source`, `target` and `train`. `kindred init FILES...` writes one to start from.";
   if (name === "") refuse([], "This is not a project file.", remedy);
   if (issue.input === undefined || issue.input === null) {
@@ -93,7 +99,9 @@ class Resolver {
   }
 
   language(label: string, at: KeyPath, otherKeys = ""): string {
-    const remedy = `Use ${this.languages.join(", ")}${otherKeys}. A third language is declared with \`related:\`.`;
+    const remedy = Object.hasOwn(projectSchema.shape, label)
+      ? `Start \`${label}:\` at the left edge.`
+      : `Use ${this.languages.join(", ")}${otherKeys}. A third language is declared with \`related:\`.`;
     return (
       this.languages[["source", "target", "related"].indexOf(label)] ??
       matchLanguage(label, this.languages) ??
@@ -209,13 +217,21 @@ class Resolver {
 
 async function readYaml(file: string): Promise<{ content: unknown; refuse: Refuse }> {
   // Text copied from a web page has no-break spaces where YAML needs plain ones.
-  const text = (await readText(file)).replace(/\r\n?/g, "\n").replace(/(?<=^|[ :,{[-])\xa0+/gm, (spaces) => " ".repeat(spaces.length));
+  const text = (await readText(file))
+    .replace(/\r\n?/g, "\n")
+    .replace(/(?<=^|[ :,{[-])\xa0+/gm, (spaces) => " ".repeat(spaces.length));
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const lineAt = (offset = 0) => Math.max(1, lineCounter.linePos(offset).line);
-  const remedy = "Indent with spaces, and put a space after each colon. Put 'single quotes' round a path with *, # or \\ in it.";
-  for (const { message, pos } of document.errors) {
-    throw new UserError(`The YAML is malformed: ${message}.`, { file, line: lineAt(pos[0]), remedy });
+  const remedy =
+    "Indent with spaces, and put a space after each colon. Put 'single quotes' round a path with *, # or \\ in it.";
+  for (const { code, message, pos } of document.errors) {
+    const repeated = code === "DUPLICATE_KEY" && "Give each key once. Several corpora go below it, each after a dash.";
+    throw new UserError(`The YAML is malformed: ${message}.`, {
+      file,
+      line: lineAt(pos[0]),
+      remedy: repeated || remedy,
+    });
   }
   function offsetOf(at: KeyPath): number | undefined {
     if (at.length === 0) return 0;
@@ -252,6 +268,13 @@ export async function loadProject(path: string): Promise<Project> {
       ["relatedTo"],
       "`relatedTo` says which language `related` is close to.",
       `Give \`related\`, and here ${source} or ${target}.`,
+    );
+  }
+  if (lexicon && !related) {
+    refuse(
+      ["lexicon"],
+      "A lexicon lists the words of a related language, and there is none.",
+      `Name it with \`related:\`. A list from ${source} to ${target} goes under \`glossary:\`.`,
     );
   }
   const listed = Array.isArray(turkic) && turkic.map((label) => resolver.language(label, ["turkic"]));

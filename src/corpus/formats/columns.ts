@@ -76,7 +76,8 @@ function impliedOrder(file: string, { languages, onAssumption }: Request): reado
     });
   }
   onAssumption?.(
-    `${file} does not name its languages, so they were taken to be ${languages[0]}, then ${languages[1]}.`,
+    `${file} does not name its languages, so they were taken to be ${languages[0]}, then ${languages[1]}. ` +
+      "If that is wrong, put each language's code above its column.",
   );
   return languages.slice(0, 2);
 }
@@ -103,7 +104,7 @@ function noHeader(row: Row, file: string, { languages, columns }: Request): User
     remedy:
       "Put each language's code above its column, or give the columns by title or number, as in " +
       `\`columns: { ${languages[0]}: 1, ${languages[1]}: 2 }\`. ` +
- "Tabs stand between the cells, unless the file's name ends in .csv.",
+      "Tabs stand between the cells, unless the file's name ends in .csv.",
   });
 }
 
@@ -132,7 +133,9 @@ function findLayout(rows: Row[], file: string, request: Request): Layout {
 /** Short codes are also words, but a row of nothing else seldom opens a corpus, and nor does a language's name. */
 const isSurelyHeader = ({ cells }: Row, languages: readonly string[]) =>
   cells.some((cell) => languages.includes(cell.trim()) || (cell.length > 3 && matchLanguage(cell, languages))) ||
-  cells.every((cell) => /^[a-z]{2}([-_][A-Z]{2})?$/.test(cell) && languageName(cell));
+  cells.every(
+    (cell, index) => cells.indexOf(cell) === index && /^[a-z]{2}([-_][A-Z]{2})?$/.test(cell) && languageName(cell),
+  );
 
 /** The tables that hold text, with their layouts. Of several sheets, those are read that name the languages. */
 async function findTables(file: string, request: ReadRequest): Promise<{ table: Table; layout: Layout }[]> {
@@ -150,7 +153,9 @@ async function findTables(file: string, request: ReadRequest): Promise<{ table: 
   }
   const chosen = filled.length > 1 ? headed : filled;
   for (const { table } of filled.filter((head) => !chosen.includes(head))) {
-    request.onAssumption?.(`${file}: the sheet "${table.sheet}" was not read, since no header in it names the languages.`);
+    request.onAssumption?.(
+      `${file}: the sheet "${table.sheet}" was not read, since no header in it names the languages.`,
+    );
   }
   return chosen.map(({ table, rows }) => ({ table, layout: findLayout(rows, file, request) }));
 }

@@ -1,13 +1,15 @@
 /** gettext PO files. */
 import { type GetTextTranslation, type GetTextTranslations, po } from "gettext-parser";
 import { UserError } from "../../system/errors.js";
-import { type DecodeOptions, readText } from "../decode.js";
+import { checkDocumentSize, type DecodeOptions, readText } from "../decode.js";
 import { localeOfPath, matchLanguage } from "../languages.js";
+import { limits } from "../limits.js";
 import { bilingualUnits, type Reader } from "./reader.js";
 
 const declaration = /^"Content-Type:.*charset=(?!CHARSET|utf-16|ascii)([\w-]+)/im;
 
 export function parsePo(text: string, file: string): GetTextTranslations {
+  checkDocumentSize(Buffer.byteLength(text), file, limits.poBytes);
   try {
     return po.parse(text);
   } catch (error) {

@@ -88,7 +88,8 @@ function isQuotedTsv(start: string): boolean {
   const cells = Array.from(rows.matchAll(quotedCell), ([, cell]) => cell);
   const unquoted = rows.replace(quotedCell, "");
   const holds = (pattern: RegExp) => cells.some((cell) => pattern.test(cell));
-  if (cells.length === 0 || unquoted.includes('"') || cells.some((cell) => cell.includes("\t") && cell.includes("\n"))) return false;
+  if (cells.length === 0 || unquoted.includes('"') || cells.some((cell) => cell.includes("\t") && cell.includes("\n")))
+    return false;
   return holds(/["\n\t]/) || (holds(/,/) && !unquoted.includes(",")) || !/\p{L}/u.test(unquoted);
 }
 

@@ -60,11 +60,14 @@ export async function* streamXml(
   for await (const text of decodeText(readBytes(file, onRead), file, options)) {
     sinceTag = text.includes("<") ? 0 : sinceTag + text.length;
     if (sinceTag > limits.elementLength) {
-      throw new UserError(`One element's text is over the limit of ${limits.elementLength.toLocaleString("en")} characters.`, {
-        file,
-        line: parser.line,
-        remedy: "Export the file again, in sentences or paragraphs.",
-      });
+      throw new UserError(
+        `One element's text is over the limit of ${limits.elementLength.toLocaleString("en")} characters.`,
+        {
+          file,
+          line: parser.line,
+          remedy: "Export the file again, in sentences or paragraphs.",
+        },
+      );
     }
     // Strict XML allows nothing before its declaration, but editors leave blank lines there.
     parser.write(started ? text : text.replace(/^(\s+)(<\?xml.*?\?>)/s, "$2$1"));
