@@ -8,6 +8,9 @@ export function projectCommand(program: Command, name: string): Command {
     .argument("<project>", "the project file")
     .requiredOption("--out <folder>", "where to work and leave the results; give it again to resume")
     .addOption(new Option("--executor <name>", "where the steps run (default: local)").choices(["local", "slurm"]))
+    .addOption(
+      new Option("--preset <name>", "the paper's own model and settings, for a large machine").choices(["paper"]),
+    )
     .addOption(seedOption())
     .addOption(threadsOption());
 }

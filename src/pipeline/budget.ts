@@ -1,7 +1,7 @@
 /** How a budget is spent: each step's share of the time, how much text it reads, and how large a model is. */
 import { type Context, threadsOf } from "../system/context.js";
 import { UserError } from "../system/errors.js";
-import type { ModelSize } from "../train/settings.js";
+import type { Settings } from "../train/settings.js";
 
 /** Working time for the whole run, or updates for each model that is trained. */
 export type Budget = { minutes: number; steps?: undefined } | { steps: number; minutes?: undefined };
@@ -31,7 +31,19 @@ const mostBackTranslatedLines = 200_000;
 /** Enough low-resource text for the subwords to cover the words that substitution brings in. */
 export const vocabularyLines = 30_000;
 
-export function budgetOf({ minutes, steps }: { minutes?: number; steps?: number }): Budget {
+/** The model of Xia et al. (2019), with the defaults of their code where the paper is silent. */
+export const presets = {
+  paper: {
+    steps: 50_000,
+    training: {
+      ...{ width: 256, heads: 8, ffn: 2048, encoderLayers: 4, decoderLayers: 4, vocabulary: 40_000 },
+      ...{ batchTokens: 8192, dropout: 0.3, optimizer: "adamw", rate: 1e-3, precision: "fp32", negatives: 0 },
+    },
+  },
+} as const;
+
+export function budgetOf(options: { minutes?: number; steps?: number; preset?: keyof typeof presets }): Budget {
+  const { minutes, preset, steps = preset && minutes === undefined ? presets[preset].steps : undefined } = options;
   const valid =
     steps === undefined ? (minutes ?? 1) > 0 : minutes === undefined && Number.isInteger(steps) && steps > 0;
   if (!valid || minutes === Infinity) {
@@ -73,7 +85,7 @@ export function relatedPairCount(budget: Budget): number {
   return budget.steps === undefined ? Math.ceil(sentencesSeen(budget) / 2) : Infinity;
 }
 
-export function modelSize(_budget: Budget, chosen: Partial<ModelSize> = {}): Partial<ModelSize> {
+export function modelSize(_budget: Budget, chosen: Partial<Settings> = {}): Partial<Settings> {
   return chosen;
 }
 

@@ -1,7 +1,7 @@
 /** A list of steps in the making. Asking twice for the same work gives the same step, so rows share theirs. */
 import type { Role } from "../augment/recipes.js";
 import type { Context } from "../system/context.js";
-import type { ModelSize } from "../train/settings.js";
+import type { Settings } from "../train/settings.js";
 import type { GlossaryEntry } from "../translate/translation.js";
 import { type Budget, modelSize, shares } from "./budget.js";
 import { hashValue, type Input, type Output, type Step } from "./graph/step.js";
@@ -32,7 +32,7 @@ export class Draft {
     readonly data: PreparedData,
     readonly inputs: OwnInputs,
     readonly budget: Budget,
-    readonly context: Context & { size?: Partial<ModelSize> },
+    readonly context: Context & { training?: Partial<Settings> },
   ) {}
 
   /** Returns the step's id. A step with a `share` stops by the clock, if the budget is in minutes. */
@@ -54,13 +54,13 @@ export class Draft {
     kind: Kind,
     title: string,
     stage: keyof typeof shares,
-    settings: Omit<SettingsByKind[Kind], "budget" | "size">,
+    settings: Omit<SettingsByKind[Kind], "budget" | "training">,
     length = 1,
   ): Output {
     const { minutes, steps } = this.budget;
     const budget = steps === undefined ? { minutes, stage } : { steps: steps * length };
-    const size = modelSize(this.budget, this.context.size);
-    const whole = { ...settings, budget, size } as SettingsByKind[Kind];
+    const training = modelSize(this.budget, this.context.training);
+    const whole = { ...settings, budget, training } as SettingsByKind[Kind];
     return { step: this.add(kind, title, whole, shares[stage]), name: modelName };
   }
 

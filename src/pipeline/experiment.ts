@@ -41,7 +41,7 @@ function announce({ steps, context }: Draft, systems: PlannedSystem[]): void {
 
 /** Builds several systems, sharing steps among them, and compares them in `results.json` and `report.html`. */
 export async function runExperiment(options: ExperimentOptions): Promise<Results> {
-  const budget = budgetOf({ steps: options.steps ?? defaultExperimentSteps });
+  const budget = budgetOf(options.preset ? options : { steps: options.steps ?? defaultExperimentSteps });
   const { seeds: count = 1, jobs = Math.max(1, Math.floor(threadsOf(options) / threadsPerJob)) } = options;
   for (const [name, value] of Object.entries({ seeds: count, jobs })) {
     if (Number.isInteger(value) && value > 0) continue;

@@ -140,7 +140,7 @@ export async function gatherResults(
     unconvertedPivotBleu: await pivotBleuOf(workspace, data.relatedLowTest && prepared(data.relatedLowTest.related)),
     lexicons: await sampleLexicons(workspace),
     warnings: data.report.warnings,
-    settings: { version, ...draft.budget, seeds, threads, size: context.size },
+    settings: { version, ...draft.budget, seeds, threads, training: context.training },
     seconds: executor.seconds,
     steps: [...new Set(executor.finished.values())].map(({ title, seconds, reused, folder: path }) => ({
       title,

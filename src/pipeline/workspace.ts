@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { type Context, note, threadsOf } from "../system/context.js";
 import { UserError } from "../system/errors.js";
-import type { ModelSize } from "../train/settings.js";
+import { type Settings, settingsOf } from "../train/settings.js";
 import { readGlossary } from "../translate/glossary-file.js";
-import type { Budget } from "./budget.js";
+import { type Budget, presets } from "./budget.js";
 import type { Resources, SlurmSettings } from "./cluster-schema.js";
 import { Draft, type OwnInputs, prepareStep } from "./draft.js";
 import { Cluster } from "./graph/cluster.js";
@@ -24,8 +24,10 @@ export interface WorkspaceOptions extends Context {
   project: string;
   /** The folder to work in. Given again, finished steps are reused and an interrupted one resumes. */
   out: string;
-  /** Overrides the size of the models, which otherwise follows from the budget. */
-  size?: Partial<ModelSize>;
+  /** Overrides the size and settings of the neural models, which otherwise follow from the budget. */
+  training?: Partial<Settings>;
+  /** `paper` starts from the paper's model and settings, and from far more updates. */
+  preset?: keyof typeof presets;
   /** With `slurm`, each step is a job on the cluster, and `out` must be a folder that its nodes share. Default: `local`. */
   executor?: "local" | "slurm";
 }
@@ -72,7 +74,9 @@ export async function withWorkspace<Result>(
   { budget, rows, writes }: Job,
   work: (workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
-  const { out: folder, seed, threads, signal, onProgress, size } = options;
+  const { out: folder, seed, threads, signal, onProgress, preset } = options;
+  const training = { ...(preset && presets[preset].training), ...options.training };
+  settingsOf(training);
   const context = { seed, threads, signal, onProgress };
   const own = (name: string) => join(folder, ".kindred", name);
   const executor = new Executor(own(""), stepKinds, context);
@@ -92,7 +96,7 @@ export async function withWorkspace<Result>(
     const settings = { project: { ...project, recipes: undefined, slurm: undefined }, files };
     const step = { id: prepareStep, kind: "prepare", title: "Preparing the data", settings };
     const { result: data } = await executor.run<PreparedData>(step);
-    const draft = new Draft(project, data, ownInputs, budget, { ...context, size });
+    const draft = new Draft(project, data, ownInputs, budget, { ...context, training });
     const lists = [ownInputs.lexicon ?? [], Object.values(ownInputs.vectors ?? {})].flat();
     const inputs = [...(await hashAll([project.file, project.glossary])), ...files, ...lists].map(
       ({ path, sha256 }) => ({ path: pathInProject(project, path), sha256 }),

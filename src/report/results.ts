@@ -78,7 +78,7 @@ export interface Evaluation {
 export interface Results extends Evaluation {
   format: 1;
   languages: { source: string; target: string; related?: string };
-  settings: { version: string; minutes?: number; steps?: number; seeds: number[]; threads: number; size?: object };
+  settings: { version: string; minutes?: number; steps?: number; seeds: number[]; threads: number; training?: object };
   /** Working time, with that of earlier attempts and of reused steps. */
   seconds: number;
   realPairs: number;

@@ -78,4 +78,12 @@ const texts = {
 export const family = (project = familyProject, files: Record<string, string> = {}) =>
   scratch({ ...texts, "kindred.yaml": project, ...files });
 
-export const tinySize = { width: 32, heads: 2, ffn: 64, encoderLayers: 1, decoderLayers: 1 };
+export const tinyModel = {
+  width: 32,
+  heads: 2,
+  ffn: 64,
+  encoderLayers: 1,
+  decoderLayers: 1,
+  batchTokens: 256,
+  rate: 0.01,
+};

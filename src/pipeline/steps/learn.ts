@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { writeLexicon } from "../../lexicon/file.js";
 import type { CurvePoint } from "../../report/results.js";
-import type { ModelSize } from "../../train/settings.js";
+import type { Settings as NeuralSettings } from "../../train/settings.js";
 import type { Budget } from "../budget.js";
 import type { Input, Output, StepContext, WithPaths } from "../graph/step.js";
 import { buildLexicon, type LexiconMethod, type LexiconOptions } from "../lexicon.js";
@@ -38,7 +38,7 @@ interface ModelSettings {
 interface Neural {
   /** With minutes, these are the whole run's, and `stage` says which share of them is this model's. */
   budget: Budget & { stage?: string };
-  size?: Partial<ModelSize>;
+  training?: Partial<NeuralSettings>;
 }
 
 export interface TrainSettings extends ModelSettings, Neural {
@@ -53,12 +53,12 @@ export interface Trained {
 
 const minutesOf = (seconds: number) => Math.max(seconds, leastTrainingSeconds) / 60;
 
-function neuralOptions<Settings extends Neural>({ budget, size, ...settings }: Settings, context: StepContext) {
+function neuralOptions<Settings extends Neural>({ budget, training, ...settings }: Settings, context: StepContext) {
   const { time } = context;
   return {
     ...context,
     ...settings,
-    ...size,
+    ...training,
     ...(time
       ? { minutes: minutesOf(time.seconds), minutesLeft: minutesOf(time.secondsLeft) }
       : { steps: budget.steps }),
