@@ -23,7 +23,7 @@ export interface ModelConfig extends ModelDescription {
   files: Record<string, string>;
 }
 
-const checksum = (content: string | Uint8Array) => createHash("sha256").update(content).digest("hex");
+export const checksum = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
 
 export function damagedModel(file: string, problem: string): UserError {
   return new UserError(`The model is damaged: ${problem}.`, { file, remedy: "Copy it afresh, or train it again." });
