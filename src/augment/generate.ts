@@ -1,25 +1,16 @@
 /** The ways to generate synthetic text with a model (Edunov et al. 2018). */
 import { Random } from "../system/random.js";
+import { noisyWords } from "../text/noise.js";
 import type { TranslateOptions } from "../translate/translation.js";
 import type { Translator } from "../translate/translator.js";
 import type { GenerationMethod } from "./recipes.js";
 
 const beam = 5;
-const shuffleReach = 3;
-const dropRate = 0.1;
 const blankRate = 0.1;
 const filler = "_";
 
-/** Shuffles words locally, drops some, and replaces some by a filler. At least one word is left. */
-export function addNoise(sentence: string, random: Random): string {
-  const shuffled = sentence
-    .split(" ")
-    .map((word, index) => ({ word, key: index + shuffleReach * random.next() }))
-    .sort((first, second) => first.key - second.key);
-  const kept = shuffled.filter(() => random.next() >= dropRate);
-  if (kept.length === 0) kept.push(shuffled[random.below(shuffled.length)]);
-  return kept.map(({ word }) => (random.next() < blankRate ? filler : word)).join(" ");
-}
+export const addNoise = (sentence: string, random: Random): string =>
+  noisyWords(sentence.split(" "), blankRate, () => filler, random).join(" ");
 
 function searchFor(method: GenerationMethod, seed: number): TranslateOptions {
   if (method === "sampling") return { sampling: { seed } };

@@ -2,6 +2,8 @@
 import { isUtf8 } from "node:buffer";
 
 export const endId = 0;
+/** `<unk>`. No text is encoded as it, so denoising uses it for a hidden piece. */
+export const blankId = 1;
 export const tagCount = 8;
 const firstTagId = 2;
 const firstByteId = firstTagId + tagCount;

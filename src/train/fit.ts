@@ -53,7 +53,10 @@ export interface Course {
   /** Whether `weights` are trained already, and so are kept unless training does better on dev. */
   trained: boolean;
   /** The batches from `position` on, one for each entry of `progress`. */
-  batches(position: number, progress: number[], stepper: Stepper): Example[][] | Promise<Example[][]>;
+  batches(position: number, progress: number[], weights: () => Promise<Weights>): Example[][] | Promise<Example[][]>;
+  /** For batches that depend on the weights, which must be read at the same updates on any machine. */
+  updatesPerCall?: number;
+  patience?: number;
   validator?: Validator;
   compile(state: Weights): Promise<Stepper>;
   checkpoints: Checkpoints<Standing>;
@@ -72,6 +75,12 @@ function runningMean(mean: Weights, last: Weights, count: number): Weights {
     return [name, { data: result, shape }] as const;
   });
   return new Map(entries);
+}
+
+/** Whether the dev loss was at its lowest at least `patience` validations ago. */
+function hasStalled(curve: CurvePoint[], patience = Infinity): boolean {
+  const losses = curve.flatMap(({ devLoss }) => devLoss ?? []);
+  return losses.length - 1 - losses.indexOf(Math.min(...losses)) >= patience;
 }
 
 class Fitting {
@@ -138,9 +147,9 @@ class Fitting {
   private async train(): Promise<void> {
     const { course, standing, schedule } = this;
     const began = this.clock.seconds;
-    const ends = schedule.next(standing.steps, standing.progress);
+    const ends = schedule.next(standing.steps, standing.progress, course.updatesPerCall);
     const middles = ends.map((end, index) => (end + (ends[index - 1] ?? standing.progress)) / 2);
-    const batches = await course.batches(standing.position, middles, this.stepper);
+    const batches = await course.batches(standing.position, middles, () => this.weights());
     const feeds = batches.map((batch, index) =>
       course.update.feed(batch, standing.steps + index, course.rate * rateAt(middles[index])),
     );
@@ -170,7 +179,7 @@ class Fitting {
   private async passMark(mark: number): Promise<void> {
     const { course, standing, tensors } = this;
     const weights = await this.weights();
-    const due = mark === 0 ? course.trained : this.schedule.validatesAt(mark);
+    const due = mark === 0 ? course.trained : course.patience !== undefined || this.schedule.validatesAt(mark);
     const validation = due ? await this.consider(weights, false) : undefined;
     if (course.validator && mark > marks - averagedMarks) {
       const average = runningMean(tensors.get("average") ?? weights, weights, standing.averaged + 1);
@@ -182,7 +191,7 @@ class Fitting {
     const point = { step: standing.steps, seconds: this.seconds, trainLoss: surprise / tokens, ...validation };
     if (tokens > 0) standing.curve.push(point);
     standing.sinceMark = { surprise: 0, tokens: 0 };
-    standing.mark = mark;
+    standing.mark = hasStalled(standing.curve, course.patience) ? marks : mark;
   }
 
   /** Validates, and keeps `weights` if none have done better. */

@@ -1,6 +1,7 @@
 /** What every kind of neural training does: set a model up, fit it, calibrate it and save it. */
 import { createHash } from "node:crypto";
 import { basename, dirname, join, resolve } from "node:path";
+import type { PairFiles } from "../corpus/parallel.js";
 import { eightBitProductsAreExact } from "../graph/linear.js";
 import { checkModelDestination } from "../model/folder.js";
 import { initialWeights, type NeuralModel, saveNeuralModel, sizeProblem } from "../model/neural.js";
@@ -22,14 +23,16 @@ import { Update } from "./update.js";
 export interface NeuralOptions extends Partial<Settings>, Budget, Context {
   /** The model's folder. */
   out: string;
-  /** A folder of Kindred's own for resuming, removed at the end. Default: a hidden one beside `out`. */
+  /** Where to keep what resuming needs. Default: a hidden folder beside `out`, which is removed at the end. */
   checkpoint?: string;
+  /** Pairs on which to choose the weights that are kept. */
+  dev?: PairFiles;
   sourceLanguage?: string;
   targetLanguage?: string;
 }
 
 /** What a kind of training supplies. */
-export interface Material extends Pick<Course, "batches" | "validator" | "trained"> {
+export interface Material extends Pick<Course, "batches" | "updatesPerCall" | "validator" | "trained"> {
   model: NeuralModel;
   /** All that the batches are made from. */
   examples: Examples;
@@ -65,6 +68,9 @@ export async function trainNeural(
   const clock = new Stopwatch();
   const settings = settingsOf(options);
   checkBudget(options);
+  if (settings.patience !== undefined && !options.dev) {
+    throw new UserError("--patience watches the dev loss, and there is no dev set.", { remedy: "Give one." });
+  }
   sizeOf(settings, settings.vocabulary ?? 1);
   await checkModelDestination(options.out);
   const exact = await eightBitProductsAreExact();
@@ -87,12 +93,20 @@ export async function trainNeural(
   );
   try {
     const compile: Course["compile"] = (state) => compileStepper(update, state, threads);
-    const course = { ...material, update, rate, weights: model.weights, compile, checkpoints };
+    const course = {
+      ...material,
+      update,
+      rate,
+      patience: settings.patience,
+      weights: model.weights,
+      compile,
+      checkpoints,
+    };
     const { weights, result } = await fit(course, clock, options);
     const { sourceLanguage, targetLanguage } = options;
     const calibrated = await calibrate({ ...model, weights }, examples, threads);
     await saveNeuralModel(options.out, calibrated, { sourceLanguage, targetLanguage });
-    await checkpoints.clear();
+    if (options.checkpoint === undefined) await checkpoints.clear();
     return result;
   } finally {
     await material.validator?.release();

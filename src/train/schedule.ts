@@ -12,7 +12,7 @@ export interface Budget {
 }
 
 export const defaultMinutes = 10;
-const warmUp = Number(process.env.WARM ?? 0.1); // TEMP
+const warmUp = 0.1;
 /** Long enough to hide the copying of the state, and short enough to answer Ctrl-C. */
 const callSeconds = 1.4;
 /** Training stops this many times, evenly spread, to validate or to add the weights to an average. */
@@ -54,9 +54,9 @@ export class Schedule {
   }
 
   /** The progress at the end of each update of the next call, which stops at the next mark. */
-  next(step: number, progress: number): number[] {
+  next(step: number, progress: number, updatesPerCall?: number): number[] {
     const { steps } = this.budget;
-    const most = this.secondsPerUpdate ? Math.max(Math.floor(callSeconds / this.secondsPerUpdate), 1) : 1;
+    const most = updatesPerCall ?? Math.max(Math.floor(callSeconds / (this.secondsPerUpdate ?? Infinity)), 1);
     const secondsLeft = this.deadline - this.closingSeconds - this.clock.seconds;
     const stride = ((1 - progress) * (this.secondsPerUpdate ?? 0.01)) / Math.max(secondsLeft, 1e-9);
     const ends: number[] = [];

@@ -17,6 +17,7 @@ export const settingsSchema = z.object({
   smoothing: share.default(0.1).describe("label smoothing"),
   optimizer: z.enum(["muon", "adamw"]).default("muon").describe("for the dense layers; the rest always use AdamW"),
   rate: z.number().positive().optional().describe("peak learning rate (default: 0.004 with Muon, 0.002 with AdamW)"),
+  patience: whole.optional().describe("stop when the dev loss has not fallen for this many twentieths of the budget"),
   precision: z
     .enum(["int8", "fp32"])
     .optional()

@@ -1,4 +1,3 @@
-import type { PairFiles } from "../corpus/parallel.js";
 import { readModelConfig } from "../model/folder.js";
 import { loadNeuralModel, type NeuralModel } from "../model/neural.js";
 import { seedOf } from "../system/context.js";
@@ -12,8 +11,6 @@ import { devValidator } from "./validation.js";
 
 export interface TrainOptions extends NeuralOptions {
   corpora: TrainingCorpus[];
-  /** Pairs on which to choose the weights that are kept. Without them, the last are. */
-  dev?: PairFiles;
   /** A model to fine-tune. Its size and subwords stay. */
   from?: string;
   /** More files to learn subwords from, for text that the model will only meet later. */

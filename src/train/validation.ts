@@ -22,8 +22,8 @@ export interface Validation {
 }
 
 export interface Validator {
-  validate(weights: Weights): Promise<Validation>;
-  release(): Promise<void>;
+  validate: (weights: Weights) => Promise<Validation>;
+  release: () => Promise<void>;
 }
 
 /** A network that takes its weights as inputs, so that it follows training without being compiled again. */

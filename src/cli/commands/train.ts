@@ -1,11 +1,11 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
-import { z } from "zod";
+import { type Command, Option } from "commander";
 import type { PairFiles } from "../../corpus/parallel.js";
 import { UserError } from "../../system/errors.js";
 import { defaultMinutes } from "../../train/schedule.js";
 import { flagOf, type Settings, settingsSchema } from "../../train/settings.js";
 import { positiveInteger, positiveNumber, seedOption, threadsOption } from "../options.js";
 import { withProgress } from "../progress.js";
+import { settingOptions } from "../training-options.js";
 
 interface Flags extends Partial<Settings> {
   source: string[];
@@ -19,21 +19,6 @@ interface Flags extends Partial<Settings> {
   from?: string;
   steps?: number;
   json?: boolean;
-}
-
-function anyNumber(text: string): number {
-  if (text.trim() === "" || Number.isNaN(Number(text))) throw new InvalidArgumentError("Give a number.");
-  return Number(text);
-}
-
-/** The library checks these and fills in their defaults, so here they are only read. */
-function settingOptions(): Option[] {
-  const { properties = {} } = z.toJSONSchema(settingsSchema);
-  return Object.entries(properties as Record<string, z.core.JSONSchema.JSONSchema>).map(([name, setting]) => {
-    const help = `${setting.description}${"default" in setting ? ` (default: ${String(setting.default)})` : ""}`;
-    const option = new Option(`${flagOf(name)} ${setting.enum ? "<name>" : "<n>"}`, help).helpGroup("Neural models:");
-    return setting.enum ? option.choices(setting.enum as string[]) : option.argParser(anyNumber);
-  });
 }
 
 function filesOf({ source, target, weights, devSource, devTarget }: Flags) {

@@ -49,11 +49,15 @@ function checkSettings({ dimensions, epochs, minCount, negatives, maxWords, maxT
   }
 }
 
-/** Vectors for the words of `lines`, in lower case. They are the same for the same seed and threads. */
-export async function trainVectors(lines: Lines, options: VectorOptions = {}): Promise<WordVectors> {
+/** Vectors for the words of `lines`, in lower case, or for what `split` gives. The same seed and threads repeat them. */
+export async function trainVectors(
+  lines: Lines,
+  options: VectorOptions = {},
+  split?: (line: string) => string[],
+): Promise<WordVectors> {
   const { minCount = 3, maxWords = defaultMaxWords } = options;
   checkSettings(options);
-  const text = await numberText(lines, { ...options, minCount, maxWords });
+  const text = await numberText(lines, { ...options, minCount, maxWords }, split);
   if (text.words.length < 2) {
     throw new UserError(`Word vectors need more text: fewer than two words occur ${minCount} times or more.`, {
       remedy: "Give more text in this language, or lower --min-count.",

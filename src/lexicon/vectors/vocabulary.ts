@@ -22,6 +22,7 @@ const longestSpelling = 40;
 export async function numberText(
   lines: Lines,
   options: Context & { language?: string; minCount: number; maxWords: number },
+  split?: (line: string) => string[],
 ): Promise<NumberedText> {
   const numbers = new Map<string, number>();
   const counts = new IntegerList();
@@ -38,7 +39,7 @@ export async function numberText(
     options.signal?.throwIfAborted();
     casing ??= casingOfText(batch, options.language);
     for (const line of batch) {
-      const sentence = splitWords(casing.lower(line)).map(count);
+      const sentence = (split?.(line) ?? splitWords(casing.lower(line))).map(count);
       for (let start = 0; start < sentence.length; start += longestSentence) {
         builder.push(sentence.slice(start, start + longestSentence));
       }

@@ -1,0 +1,18 @@
+import { InvalidArgumentError, Option } from "commander";
+import { z } from "zod";
+import { flagOf, settingsSchema } from "../train/settings.js";
+
+function anyNumber(text: string): number {
+  if (text.trim() === "" || Number.isNaN(Number(text))) throw new InvalidArgumentError("Give a number.");
+  return Number(text);
+}
+
+/** A flag for each training setting. The library checks them and fills in their defaults, so here they are only read. */
+export function settingOptions(): Option[] {
+  const { properties = {} } = z.toJSONSchema(settingsSchema);
+  return Object.entries(properties as Record<string, z.core.JSONSchema.JSONSchema>).map(([name, setting]) => {
+    const help = `${setting.description}${"default" in setting ? ` (default: ${String(setting.default)})` : ""}`;
+    const option = new Option(`${flagOf(name)} ${setting.enum ? "<name>" : "<n>"}`, help).helpGroup("Neural models:");
+    return setting.enum ? option.choices(setting.enum as string[]) : option.argParser(anyNumber);
+  });
+}

@@ -1,0 +1,129 @@
+import { describe, expect, test } from "vitest";
+import * as arithmetic from "../../src/graph/arithmetic.js";
+import { gradients } from "../../src/graph/gradients.js";
+import { gather } from "../../src/graph/indexing.js";
+import { eightBitProductsAreExact, linear } from "../../src/graph/linear.js";
+import { crossEntropy, rmsNorm, softmax } from "../../src/graph/normalization.js";
+import { matmul } from "../../src/graph/products.js";
+import { compile } from "../../src/graph/runtime.js";
+import { concatenate, reshape, split, transpose } from "../../src/graph/shapes.js";
+import { describeModel, forcedLogits, packExamples } from "../../src/model/forced.js";
+import { inputParameters, Layers } from "../../src/model/layers.js";
+import { initialWeights } from "../../src/model/neural.js";
+import { Random } from "../../src/system/random.js";
+
+const { add, divide, maximum, mean, multiply, relu, squareRoot, subtract, sum, sumOfSquares } = arithmetic;
+
+function randomValue(shape, ...stream) {
+  const random = new Random(...stream);
+  const data = new Float32Array(shape.reduce((a, b) => a * b, 1));
+  // Away from zero, where ReLU has its corner and division its pole.
+  return { data: data.map(() => (0.3 + random.next()) * (random.next() < 0.5 ? -1 : 1)), shape };
+}
+
+/** Compiles a random weighting of `operation`'s output, and its gradients. */
+async function differentiate(operation, shapes) {
+  const inputs = Object.fromEntries(shapes.map((shape, index) => [`x${index}`, randomValue(shape, "input", index)]));
+  const program = await compile(1, (graph) => {
+    const xs = shapes.map((shape, index) => graph.input(`x${index}`, "float32", shape));
+    const y = operation(...xs);
+    const loss = y.shape.length > 0 ? sum(multiply(y, graph.constant(randomValue(y.shape, "weighting")))) : y;
+    return { loss, ...Object.fromEntries(gradients(loss, xs).map((gradient, index) => [`of x${index}`, gradient])) };
+  });
+  return { program, inputs, outputs: await program.run(inputs) };
+}
+
+async function slope(program, inputs, name, index, step) {
+  const lossAt = async (offset) => {
+    const data = inputs[name].data.slice();
+    data[index] += offset;
+    return (await program.run({ ...inputs, [name]: { ...inputs[name], data } }, ["loss"])).loss.data[0];
+  };
+  return ((await lossAt(step)) - (await lossAt(-step))) / (2 * step);
+}
+
+const rows = (x, indices) => gather(x, x.graph.literal(indices, "int32"));
+const smoothed = (x) =>
+  crossEntropy(x, x.graph.literal([2, 0, 2], "int32"), 0.1, x.graph.literal([0.1, 0.2, 0.3, 0.4])).loss;
+
+// prettier-ignore
+const cases = {
+  add: [add, [2, 3], [3]],
+  subtract: [subtract, [2, 1], [2, 3]],
+  multiply: [multiply, [2, 1, 3], [4, 1]],
+  divide: [divide, [2, 3], []],
+  maximum: [maximum, [2, 3], [2, 3]],
+  relu: [relu, [2, 3]],
+  squareRoot: [(x) => squareRoot(multiply(x, x)), [4]],
+  sum: [(x) => sum(x, [0, 2]), [2, 3, 2]],
+  mean: [(x) => mean(x, -1), [2, 3]],
+  sumOfSquares: [sumOfSquares, [2, 3]],
+  reshape: [(x) => reshape(x, [3, 2]), [2, 3]],
+  transpose: [(x) => transpose(x, [2, 0, 1]), [2, 3, 4]],
+  concatenate: [(a, b) => concatenate([a, b, a], 1), [2, 1], [2, 3]],
+  "split, with a part unused": [(x) => multiply(split(x, [2, 1, 2], 1)[0], 2), [2, 5]],
+  matmul: [matmul, [2, 3], [3, 4]],
+  "matmul, broadcast": [matmul, [2, 2, 3], [3, 4]],
+  "matmul, first transposed": [(a, b) => matmul(a, b, { transposeA: true, scale: 0.5 }), [2, 3, 2], [2, 3, 4]],
+  "matmul, second transposed": [(a, b) => matmul(a, b, { transposeB: true }), [2, 3], [4, 3]],
+  "matmul, both transposed": [(a, b) => matmul(a, b, { transposeA: true, transposeB: true }), [3, 2], [4, 3]],
+  linear: [(x, weight) => linear(x, weight, "fp32"), [2, 3], [3, 4]],
+  "gather, with repeats": [(x) => rows(x, [3, 0, 3, 3]), [5, 2]],
+  "gather, of a vector": [(x) => rows(x, [1, 2]), [4]],
+  "gather, twice and beside a plain use": [(x) => add(add(rows(x, [1, 1, 0]), rows(x, [2, 1, 2])), x), [3, 2]],
+  rmsNorm: [rmsNorm, [2, 4]],
+  softmax: [softmax, [2, 2, 3]],
+  crossEntropy: [smoothed, [3, 4]],
+};
+
+describe("gradients agree with finite differences", () => {
+  test.each(Object.entries(cases))("%s", async (_, [operation, ...shapes]) => {
+    const { program, inputs, outputs } = await differentiate(operation, shapes);
+    for (const [name, { data, shape }] of Object.entries(inputs)) {
+      expect(outputs[`of ${name}`].shape).toEqual(shape);
+      for (const index of data.keys()) {
+        expect(outputs[`of ${name}`].data[index]).toBeCloseTo(await slope(program, inputs, name, index, 4e-3), 2);
+      }
+    }
+  });
+
+  test("the whole Transformer, on sentences of unequal length", async () => {
+    const size = { width: 8, heads: 2, ffn: 12, encoderLayers: 2, decoderLayers: 2, vocabulary: 9 };
+    const names = describeModel(size).parameters.map(({ name }) => name);
+    const program = await compile(1, (graph) => {
+      const logits = forcedLogits(size, new Layers({ parameter: inputParameters(graph) }), graph.input.bind(graph));
+      const labels = graph.input("labels", "int32", ["targetTokens"]);
+      const { loss } = crossEntropy(logits, labels, 0.1, graph.literal(1 / 9));
+      const all = gradients(
+        loss,
+        names.map((name) => graph.inputs.get(name)),
+      );
+      return { loss, ...Object.fromEntries(names.map((name, index) => [`of ${name}`, all[index]])) };
+    });
+    const batch = packExamples([
+      { source: [3, 4, 5, 3, 0], target: [6, 0] },
+      { source: [7, 0], target: [8, 6, 6, 0] },
+    ]);
+    const inputs = { ...Object.fromEntries(initialWeights(size, 1)), ...batch };
+    const outputs = await program.run(inputs);
+    for (const name of names) {
+      const { data } = outputs[`of ${name}`];
+      const steepest = data.map(Math.abs).indexOf(Math.max(...data.map(Math.abs)));
+      expect((await slope(program, inputs, name, steepest, 2e-3)) / data[steepest], name).toBeCloseTo(1, 1);
+    }
+  });
+});
+
+test.runIf(await eightBitProductsAreExact())("8-bit products and their gradients are within 2% of fp32", async () => {
+  const shapes = [
+    [40, 32],
+    [32, 48],
+  ];
+  const [rough, exact] = await Promise.all(
+    ["int8", "fp32"].map((precision) => differentiate((x, weight) => linear(x, weight, precision), shapes)),
+  );
+  for (const name of ["of x0", "of x1"]) {
+    const error = exact.outputs[name].data.map((value, index) => value - rough.outputs[name].data[index]);
+    expect(Math.hypot(...error) / Math.hypot(...exact.outputs[name].data)).toBeLessThan(0.02);
+  }
+});
