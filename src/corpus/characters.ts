@@ -26,7 +26,7 @@ function learn(code: number): number {
   // All four forms of I fold together, so that matching need not know whether the language is Turkic.
   folded[code] = character === "ı" ? 0x69 : character.toUpperCase().toLowerCase().codePointAt(0)!;
   // ʼ is a letter to Unicode, but people type it, ' and ’ for one another.
-  if (/[\p{L}\p{M}\p{Co}]/u.test(character) && !/[ʻʼ\ufe0f]/u.test(character.slice(0, 1))) {
+  if (/[\p{L}\p{M}\p{Co}]/u.test(character) && !["ʻ", "ʼ", "\ufe0f"].includes(character)) {
     return (kinds[code] = letter + 1 + scriptPatterns.findIndex((pattern) => pattern.test(character)));
   }
   if (/\p{N}/u.test(character)) return (kinds[code] = digit);

@@ -16,7 +16,7 @@ export interface LineOptions extends DecodeOptions {
 
 const batchSize = 2048;
 
-export function lineTooLong(file: string, line?: number): UserError {
+function lineTooLong(file: string, line?: number): UserError {
   return new UserError(`This line is over the limit of ${limits.lineLength.toLocaleString("en")} characters.`, {
     file,
     line,

@@ -42,7 +42,10 @@ export async function* selectNearest<Item>({
   signal,
 }: Selection<Item>): AsyncGenerator<Item[]> {
   const general = await countWords(items, textOf, signal);
-  if (general.size <= count) return yield* items;
+  if (general.size <= count) {
+    yield* items;
+    return;
+  }
   const own = await countWords(near, (line) => line, signal);
   // The user's text is small, so its unigram model is mixed half and half with the general one.
   const gains = general.counts.map((seen, word) =>

@@ -29,7 +29,7 @@ export function poEntries(contexts: GetTextTranslations["translations"] = {}): G
     .filter(({ msgid }) => msgid !== "");
 }
 
-export const isFuzzy = (entry: GetTextTranslation): boolean => /\bfuzzy\b/.test(entry.comments?.flag ?? "");
+const isFuzzy = (entry: GetTextTranslation): boolean => /\bfuzzy\b/.test(entry.comments?.flag ?? "");
 
 /** The parser keeps no positions, so an entry is found again by the first line of its `msgid`. */
 function lineFinder(text: string): (entry: GetTextTranslation) => number {

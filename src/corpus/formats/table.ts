@@ -56,7 +56,7 @@ async function* tsvRows(file: string, { onRead, tolerateBadBytes }: TableOptions
   }
 }
 
-const csvDialect = {
+export const csvDialect = {
   relax_column_count: true,
   relax_quotes: true,
   record_delimiter: ["\r\n", "\n", "\r"],
@@ -148,7 +148,7 @@ async function workbookTables(file: string, wanted?: string | number): Promise<T
   if (wanted === undefined) return tables;
   const table =
     tables.find(({ sheet }) => sheet.trim().toLowerCase() === String(wanted).trim().toLowerCase()) ??
-    (tables[Number(wanted) - 1] as Table | undefined);
+    tables[Number(wanted) - 1];
   if (table) return [table];
   throw new UserError(`There is no sheet "${wanted}".`, {
     file,
