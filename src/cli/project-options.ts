@@ -1,9 +1,10 @@
 /** The arguments that `run`, `augment` and `experiment` have in common. */
 import { type Command, Option } from "commander";
 import { positiveInteger, positiveNumber, seedOption, threadsOption } from "./options.js";
+import { settingOptions } from "./training-options.js";
 
 export function projectCommand(program: Command, name: string): Command {
-  return program
+  const command = program
     .command(name)
     .argument("<project>", "the project file")
     .requiredOption("--out <folder>", "where to work and leave the results; give it again to resume")
@@ -13,6 +14,13 @@ export function projectCommand(program: Command, name: string): Command {
     )
     .addOption(seedOption())
     .addOption(threadsOption());
+  const settings = settingOptions();
+  for (const option of settings) command.addOption(option);
+  // The library takes these together, as `training`.
+  return command.hook("preAction", () => {
+    const given = settings.map((option) => option.attributeName()).filter((name) => name in command.opts());
+    command.setOptionValue("training", Object.fromEntries(given.map((name) => [name, command.getOptionValue(name)])));
+  });
 }
 
 /** For a command that builds one row. */

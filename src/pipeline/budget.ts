@@ -38,6 +38,7 @@ export const presets = {
     training: {
       ...{ width: 256, heads: 8, ffn: 2048, encoderLayers: 4, decoderLayers: 4, vocabulary: 40_000 },
       ...{ batchTokens: 8192, dropout: 0.3, optimizer: "adamw", rate: 1e-3, precision: "fp32", negatives: 0 },
+      patience: 3,
     },
   },
 } as const;
@@ -85,8 +86,17 @@ export function relatedPairCount(budget: Budget): number {
   return budget.steps === undefined ? Math.ceil(sentencesSeen(budget) / 2) : Infinity;
 }
 
-export function modelSize(_budget: Budget, chosen: Partial<Settings> = {}): Partial<Settings> {
-  return chosen;
+/** A small model is four times as fast, and in a few minutes it gets further. */
+const small = { width: 128, encoderLayers: 3, decoderLayers: 2 };
+const smallModelMinutes = 10;
+
+export function modelSize({ minutes = Infinity }: Budget, chosen: Partial<Settings> = {}): Partial<Settings> {
+  return { ...(minutes < smallModelMinutes && small), ...chosen };
+}
+
+/** A model with less than about a minute is best at its end, and validating it would take much of its time. */
+export function hasTimeToValidate({ minutes = Infinity }: Budget, stage: keyof typeof shares): boolean {
+  return (minutes * shares[stage]) / (shares.base + shares.final) > 1;
 }
 
 /** The time to keep back for translating the test sets, analysing the result and writing the report. */

@@ -3,7 +3,7 @@ import type { Role } from "../augment/recipes.js";
 import type { Context } from "../system/context.js";
 import type { Settings } from "../train/settings.js";
 import type { GlossaryEntry } from "../translate/translation.js";
-import { type Budget, modelSize, shares } from "./budget.js";
+import { type Budget, hasTimeToValidate, modelSize, shares } from "./budget.js";
 import { hashValue, type Input, type Output, type Step } from "./graph/step.js";
 import type { PreparedData } from "./prepared.js";
 import type { Project } from "./project.js";
@@ -60,7 +60,9 @@ export class Draft {
     const { minutes, steps } = this.budget;
     const budget = steps === undefined ? { minutes, stage } : { steps: steps * length };
     const training = modelSize(this.budget, this.context.training);
-    const whole = { ...settings, budget, training } as SettingsByKind[Kind];
+    const dev = "dev" in settings && hasTimeToValidate(this.budget, stage) ? settings.dev : undefined;
+    if (!dev) delete training.patience;
+    const whole = { ...settings, dev, budget, training } as SettingsByKind[Kind];
     return { step: this.add(kind, title, whole, shares[stage]), name: modelName };
   }
 
