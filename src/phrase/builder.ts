@@ -1,4 +1,4 @@
-/** Collects text as word ids, and learns a phrase table and a language model from it. */
+/** Collects text as word ids, and learns a language model and a phrase table from it. */
 import { alignCorpus } from "../align/align.js";
 import { longestSentence } from "../align/corpus.js";
 import type { Context } from "../system/context.js";
@@ -7,33 +7,33 @@ import type { Casing } from "../text/casing.js";
 import { AlignedText } from "./aligned-text.js";
 import { extractPhrases } from "./extract.js";
 import { estimateLanguageModel } from "./kneser-ney.js";
+import { literalCheck } from "./literals.js";
 import type { PhraseModel } from "./model.js";
 import { fold, tokenize } from "./tokens.js";
-import { sentenceEnd, sentenceStart, truecase, Vocabulary } from "./vocabulary.js";
+import { sentenceEnd, sentenceStart, Truecaser, Vocabulary } from "./vocabulary.js";
 
 /** Words are aligned by their first letters, so that the forms of a word share their evidence. */
 const stemLetters = 5;
 
-/** The most words that are learnt from, so that training fits in 4 GB. Those of pairs are counted on both sides. */
-export const mostWords = { parallel: 24e6, monolingual: 50e6 };
-
-export class ModelBuilder {
-  private readonly sourceVocabulary = new Vocabulary();
-  private readonly targetVocabulary = new Vocabulary();
-  private readonly source = new RowsBuilder();
-  private readonly target = new RowsBuilder();
-  private readonly weights: number[] = [];
-  private firstCorpusPairs = 0;
-  /** What the language model learns from. */
-  private readonly text = new RowsBuilder();
-  /** Two hashes of each line of it. A repeated line counts once, or it would upset the discounts. */
+/** The target language's text. */
+export class TextBuilder {
+  readonly vocabulary = new Vocabulary();
+  /** Known once the language model has been learnt. */
+  truecaser?: Truecaser;
+  words = 0;
+  private rows = new RowsBuilder();
+  /** Two hashes of each line. A repeated line counts once, or it would upset the discounts. */
   private readonly seen = new PairIndex();
-  readonly counts = { pairs: 0, parallelWords: 0, textWords: 0 };
 
-  constructor(private readonly casing: { source: Casing; target: Casing }) {}
+  /** With `caseless`, all text is put in lower case. */
+  constructor(
+    readonly casing: Casing,
+    private readonly caseless = false,
+  ) {}
 
   /** Keeps a line out of the language model from now on. Returns whether it is new. */
-  markSeen(line: string): boolean {
+  markSeen(text: string): boolean {
+    const line = text.trim();
     let first = 0;
     let second = line.length;
     for (let index = 0; index < line.length; index++) {
@@ -44,35 +44,61 @@ export class ModelBuilder {
     return this.seen.add(first, second) === known;
   }
 
-  /** Adds a line of the target language for the language model. */
-  addText(line: string, tokens?: string[]): void {
-    if (!this.markSeen(line.trim())) return;
-    const row = [sentenceStart];
-    for (const token of tokens ?? tokenize(line)) row.push(this.targetVocabulary.add(token));
-    if (row.length === 1) return;
-    this.counts.textWords += row.push(sentenceEnd) - 2;
-    this.text.push(row);
+  /** Returns the line's word ids. */
+  add(line: string): number[] {
+    const ids = tokenize(this.caseless ? this.casing.lower(line) : line).map((token) => this.vocabulary.add(token));
+    if (ids.length > 0 && this.markSeen(line)) {
+      this.words += ids.length;
+      this.rows.push([sentenceStart, ...ids, sentenceEnd]);
+    }
+    return ids;
   }
 
-  /** Returns whether the pair can be aligned. The language model gets its target side in any case. */
-  addPair(source: string, target: string, weight: number, isFirstCorpus: boolean): boolean {
-    const sides = [tokenize(this.casing.source.lower(source)), tokenize(target)];
-    this.addText(target, sides[1]);
-    if (sides.some((tokens) => tokens.length === 0 || tokens.length > longestSentence)) return false;
-    this.source.push(sides[0].map((token) => this.sourceVocabulary.add(token)));
-    this.target.push(sides[1].map((token) => this.targetVocabulary.add(token)));
-    this.counts.pairs = this.weights.push(weight);
-    this.counts.parallelWords += sides[0].length + sides[1].length;
+  /** Call it once, when no new line is to come. */
+  async learn(context: Context): Promise<Pick<PhraseModel, "targetWords" | "languageModel">> {
+    const text = this.rows.finish();
+    this.rows = new RowsBuilder();
+    this.truecaser = new Truecaser(text, this.vocabulary, this.casing);
+    this.truecaser.apply(text);
+    const targetWords = this.vocabulary.words;
+    return { targetWords, languageModel: await estimateLanguageModel(text, targetWords.length, context) };
+  }
+}
+
+export class TableBuilder {
+  words = 0;
+  private readonly vocabulary = new Vocabulary();
+  private readonly source = new RowsBuilder();
+  private readonly target = new RowsBuilder();
+  private readonly weights: number[] = [];
+  private firstCorpusPairs = 0;
+
+  constructor(
+    private readonly casing: Casing,
+    private readonly text: TextBuilder,
+  ) {}
+
+  get pairs(): number {
+    return this.weights.length;
+  }
+
+  /** Returns whether the pair can be aligned. `text` gets its target side in any case. */
+  add(source: string, target: string, weight: number, isFirstCorpus: boolean): boolean {
+    const [tokens, ids] = [tokenize(this.casing.lower(source)), this.text.add(target)];
+    if ([tokens, ids].some(({ length }) => length === 0 || length > longestSentence)) return false;
+    this.source.push(tokens.map((token) => this.vocabulary.add(token)));
+    this.target.push(ids);
+    this.weights.push(weight);
+    this.words += tokens.length + ids.length;
     if (isFirstCorpus) this.firstCorpusPairs++;
     return true;
   }
 
-  async learn(context: Context): Promise<Omit<PhraseModel, "weights">> {
-    const [sourceWords, targetWords] = [this.sourceVocabulary.words, this.targetVocabulary.words];
+  /** Call it after the text's `learn`. */
+  async learn(context: Context): Promise<Pick<PhraseModel, "sourceWords" | "table" | "turkic">> {
+    const [sourceWords, targetWords] = [this.vocabulary.words, this.text.vocabulary.words];
     const corpus = { source: this.source.finish(), target: this.target.finish() };
-    const text = this.text.finish();
-    truecase([text, corpus.target], this.targetVocabulary, this.casing.target);
-    const languageModel = await estimateLanguageModel(text, targetWords.length, context);
+    this.text.truecaser!.apply(corpus.target);
     const stems = { source: stemsOf(corpus.source, sourceWords), target: stemsOf(corpus.target, targetWords) };
     const table = await extractPhrases(
       {
@@ -81,11 +107,11 @@ export class ModelBuilder {
         targetWords: targetWords.length,
         weights: this.weights,
         firstCorpusPairs: this.firstCorpusPairs,
+        admits: literalCheck(sourceWords, targetWords),
       },
       context,
     );
-    const turkic = { source: this.casing.source.turkic, target: this.casing.target.turkic };
-    return { sourceWords, targetWords, table, languageModel, turkic };
+    return { sourceWords, table, turkic: { source: this.casing.turkic, target: this.text.casing.turkic } };
   }
 }
 

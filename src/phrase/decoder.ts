@@ -1,4 +1,5 @@
 import { Casing } from "../text/casing.js";
+import { ConversionMode } from "./conversion-mode.js";
 import { featureNames, weightVector } from "./features.js";
 import type { PhraseModel } from "./model.js";
 import { OptionTable, type Spans } from "./options.js";
@@ -10,7 +11,7 @@ import { TranslationMode } from "./translation-mode.js";
 /** What differs between translating and converting a related language. */
 export interface Mode {
   readonly distortionLimit: number;
-  /** Every single token must get an option. */
+  /** Some row of spans with options must cover all the tokens. */
   spansOf(tokens: readonly string[]): Spans;
   /** The translation's tokens in their final case. */
   write(source: readonly string[], steps: readonly Step[]): string[];
@@ -21,7 +22,7 @@ export interface Decoded {
   features: Float32Array;
 }
 
-export const defaultBeam = 24;
+const defaultBeam = 24;
 /** A longer sentence is searched in pieces, which keeps time and memory linear. */
 const longestPiece = 200;
 /** Many paths spell the same words, so this many are read for each translation that is wanted. */
@@ -35,7 +36,10 @@ export class Decoder {
   constructor(model: PhraseModel) {
     this.weights = weightVector(model.weights);
     this.table = new OptionTable(model, this.weights);
-    this.mode = new TranslationMode(this.table, new Casing(model.turkic.source), new Casing(model.turkic.target));
+    const casings = [new Casing(model.turkic.source), new Casing(model.turkic.target)] as const;
+    this.mode = model.lexicon
+      ? new ConversionMode(this.table, ...casings, model.lexicon)
+      : new TranslationMode(this.table, ...casings);
   }
 
   /** Up to `count` different translations, best first. */

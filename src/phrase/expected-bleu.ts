@@ -5,7 +5,7 @@
  */
 import { setImmediate } from "node:timers/promises";
 import { bleuMetric } from "../metrics/bleu.js";
-import type { Candidate } from "./decode.worker.js";
+import type { Candidate } from "./tune.worker.js";
 
 const metric = bleuMetric();
 const steps = 40;

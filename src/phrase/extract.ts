@@ -27,6 +27,8 @@ export interface ExtractionInput {
   weights: readonly number[];
   /** How many of the sentence pairs come from the first corpus. */
   firstCorpusPairs: number;
+  /** Whether a pair, as word ids, may enter the table. */
+  admits: (source: Int32Array, target: Int32Array) => boolean;
 }
 
 /** What has been seen of one pair. */
@@ -44,7 +46,7 @@ class Tally {
   ) {}
 }
 
-class TableBuilder {
+class TrieBuilder {
   readonly lastWords = new IntegerList();
   readonly childCounts = new IntegerList();
   private readonly pairStarts = new IntegerList();
@@ -73,7 +75,7 @@ class TableBuilder {
 
   /** Adds the source phrase of `length` words that begins at `places`. */
   addNode(lastWord: number, places: Int32Array, length: number): void {
-    const { text, weights, firstCorpusPairs } = this.input;
+    const { text, weights, firstCorpusPairs, admits } = this.input;
     const tallies = new Map<number, Tally>();
     let total = 0;
     for (const start of places) {
@@ -98,7 +100,10 @@ class TableBuilder {
     this.lastWords.push(lastWord);
     this.childCounts.push(0);
     this.pairStarts.push(this.pairCount);
-    const kept = [...tallies.values()];
+    const phrase = text.source.text.values.subarray(places[0], places[0] + length);
+    const kept = [...tallies.values()].filter(({ targetStart, targetEnd }) =>
+      admits(phrase, text.target.text.values.subarray(targetStart, targetEnd)),
+    );
     if (kept.length > pairsPerPhrase) {
       const promise = (tally: Tally) => Math.log(tally.weight) + tally.lexicalTarget / 4 + tally.lexicalSource / 4;
       kept.sort((first, second) => promise(second) - promise(first)).length = pairsPerPhrase;
@@ -144,7 +149,7 @@ class TableBuilder {
 }
 
 export async function extractPhrases(input: ExtractionInput, context: Context = {}): Promise<PhraseTable> {
-  const builder = new TableBuilder(input);
+  const builder = new TrieBuilder(input);
   for (const ngrams of numberNgrams(input.text.target.text, input.targetWords, longestPhrase)) {
     builder.countTargetPhrases(ngrams);
     await setImmediate(undefined, { signal: context.signal });

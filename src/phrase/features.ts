@@ -31,14 +31,46 @@ export const translationWeights = {
   variant: 0,
   cognate: -2.5,
   spellingDistance: -7,
-  /** In a converter: the log of the lexicon's score, and the counts of its uses and of words left as they were. */
+  /** The rest are a converter's: the log of the lexicon's scores, and the source words that go against the lexicon. */
   lexiconScore: 0,
-  lexiconUses: 0,
+  unlisted: 0,
+  /** Phrases that are not from the table. */
+  outsideTable: 0,
+  /** Words left as they were. */
   unchanged: 0,
+  /** The words' log probability out of context, which both the lexicon and the language model have counted. */
+  commonness: 0,
 };
 
 export type Weights = typeof translationWeights;
 export type FeatureName = keyof Weights;
+
+const noWeights = Object.fromEntries(Object.keys(translationWeights).map((name) => [name, 0])) as Weights;
+
+export const conversionWeights: Weights = {
+  ...noWeights,
+  targetGivenSource: 1.6,
+  sourceGivenTarget: 0.5,
+  lexicalTargetGivenSource: 0.1,
+  lexicalSourceGivenTarget: 0.1,
+  rarity: 0.7,
+  borrowed: 1.2,
+  monotoneBefore: 0.5,
+  monotoneAfter: 0.5,
+  languageModel: 1.2,
+  phrases: -2.1,
+  words: -2.4,
+  unseenWords: 0.5,
+  copiedName: 5.0,
+  lexiconScore: 1.1,
+  unlisted: -6.3,
+  outsideTable: -3.0,
+  unchanged: 3.0,
+  commonness: -0.8,
+};
+
+/** For back-translation. The lexicon's P(low | related) says nothing of how common a related word is, so that counts. */
+export const backwardWeights: Weights = { ...conversionWeights, commonness: 0, words: 3 };
 
 export const featureNames = Object.keys(translationWeights) as FeatureName[];
 

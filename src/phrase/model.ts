@@ -1,5 +1,6 @@
 /** A phrase-based model in memory, and as a model folder. */
 import { join } from "node:path";
+import type { Lexicon } from "../lexicon/lexicon.js";
 import { damagedModel, type ModelConfig, readModelFile, writeModelFolder } from "../model/folder.js";
 import { featureNames, storedFeatures, type Weights } from "./features.js";
 import { noContext, slotWidth, suffixField, wordField } from "./language-model.js";
@@ -16,9 +17,12 @@ export interface PhraseModel {
   weights: Weights;
   /** Whether each language has Turkic case pairs. */
   turkic: { source: boolean; target: boolean };
+  /** Makes the model a converter. */
+  lexicon?: Lexicon;
 }
 
 const largestWeight = 100;
+const lexiconName = "lexicon.json";
 
 const bytesOf = (array: Int32Array | Int16Array) => new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 
@@ -42,6 +46,7 @@ export async function writePhraseModel(
       "pair-words.bin": bytesOf(table.targets.values),
       "pair-features.bin": bytesOf(table.features),
       "language-model.bin": bytesOf(model.languageModel),
+      ...(model.lexicon && { [lexiconName]: JSON.stringify(model.lexicon) }),
     },
   );
 }
@@ -62,6 +67,7 @@ function isSoundTable({ table, sourceWords, targetWords }: PhraseModel): boolean
     if (values[place] <= sentenceEnd || values[place] >= targetWords.length) return false;
   }
   return (
+    table.childStarts[0] === sourceWords.length &&
     nodes >= sourceWords.length &&
     isPartition(table.childStarts, nodes, nodes, nodes) &&
     isPartition(table.pairStarts, nodes, pairs, 1000) &&
@@ -93,6 +99,24 @@ function parseSettings(settings: unknown, file: string): Pick<PhraseModel, "weig
   return { weights: weights!, turkic: { source: turkic?.source === true, target: turkic?.target === true } };
 }
 
+async function readStoredLexicon(folder: string, config: ModelConfig): Promise<Lexicon> {
+  const { z } = await import("zod");
+  const [words, language] = [z.string().regex(/\S/), z.string().optional()];
+  const entry = z.object({
+    related: words,
+    low: words,
+    score: z.number().min(0).max(1),
+    evidence: z.array(z.string()),
+  });
+  const schema = z.object({ relatedLanguage: language, lowLanguage: language, entries: z.array(entry) });
+  const text = (await readModelFile(folder, config, lexiconName)).toString();
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    throw damagedModel(join(folder, lexiconName), "this is not a lexicon");
+  }
+}
+
 export async function readPhraseModel(folder: string, config: ModelConfig): Promise<PhraseModel> {
   const settings = parseSettings(config.settings, join(folder, "config.json"));
   const words = async (name: string) => (await readModelFile(folder, config, name)).toString().split("\n");
@@ -115,6 +139,7 @@ export async function readPhraseModel(folder: string, config: ModelConfig): Prom
       features: new Int16Array(features.buffer, features.byteOffset, 2 * features.length),
     },
     languageModel: await integers("language-model.bin"),
+    lexicon: Object.hasOwn(config.files, lexiconName) ? await readStoredLexicon(folder, config) : undefined,
   };
   if (!isSoundTable(model)) throw damagedModel(folder, "the parts of its phrase table do not fit together");
   if (!isSoundLanguageModel(model)) throw damagedModel(folder, "its language model does not fit its vocabulary");

@@ -96,9 +96,9 @@ export class OptionTable {
   }
 
   /** The best of `options` and `proposals`. */
-  rank(options: readonly Option[], proposals: readonly Proposal[]): Option[] {
+  rank(options: readonly Option[], proposals: readonly Proposal[], count = optionsPerSpan): Option[] {
     const all = [...options, ...proposals.map((proposal) => this.weigh(proposal))];
-    return all.sort((first, second) => second.estimate - first.estimate).slice(0, optionsPerSpan);
+    return all.sort((first, second) => second.estimate - first.estimate).slice(0, count);
   }
 
   private readPair(pair: number): Proposal {

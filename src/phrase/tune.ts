@@ -4,7 +4,7 @@ import { addStatistics } from "../metrics/metric.js";
 import { advance, type Context, threadsOf } from "../system/context.js";
 import { ShardRunner } from "../system/shards.js";
 import { splitWords } from "../text/words.js";
-import * as tasks from "./decode.worker.js";
+import * as tasks from "./tune.worker.js";
 import { maximizeExpectedBleu } from "./expected-bleu.js";
 import { namedWeights, type Weights, weightVector } from "./features.js";
 import type { PhraseModel } from "./model.js";
@@ -48,7 +48,7 @@ export async function tuneWeights(
   const metric = bleuMetric();
   const shardCount = threadsOf(context) * Math.ceil(pairs.length / sentencesInShard / threadsOf(context));
   const shardSize = Math.max(50, Math.ceil(pairs.length / shardCount));
-  const runner = new ShardRunner(tasks, "phrase/decode.worker.js", Math.ceil(pairs.length / shardSize), context);
+  const runner = new ShardRunner(tasks, "phrase/tune.worker.js", Math.ceil(pairs.length / shardSize), context);
   /** Each sentence's candidates from all rounds, by their text. */
   const pools = pairs.map(() => new Map<string, tasks.Candidate>());
   let { weights } = model;

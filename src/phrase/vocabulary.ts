@@ -30,32 +30,38 @@ export class Vocabulary {
   }
 }
 
-/** Changes the first word of every sentence in `texts` to the case that it most often has inside a sentence. */
-export function truecase(texts: Rows[], vocabulary: Vocabulary, casing: Casing): void {
-  const kinds = vocabulary.words.map((word, id) => {
-    if (id === sentenceStart || endsSentence(word)) return "boundary";
-    return id === sentenceEnd || isPunctuation(word) ? "punctuation" : "word";
-  });
-  function forEachWord(visit: (values: Int32Array, place: number, opens: boolean) => void): void {
-    for (const text of texts) {
-      for (let row = 0; row < rowCount(text); row++) {
-        let opens = true;
-        for (let place = text.starts[row]; place < text.starts[row + 1]; place++) {
-          const kind = kinds[text.values[place]];
-          if (kind === "word") visit(text.values, place, opens);
-          if (kind !== "punctuation") opens = kind === "boundary";
-        }
+/** Changes the first word of every sentence to the case that it most often has inside a sentence. */
+export class Truecaser {
+  private readonly kinds: ("boundary" | "punctuation" | "word")[];
+  private readonly usual: number[];
+
+  constructor(text: Rows, vocabulary: Vocabulary, casing: Casing) {
+    this.kinds = vocabulary.words.map((word, id) => {
+      if (id === sentenceStart || endsSentence(word)) return "boundary";
+      return id === sentenceEnd || isPunctuation(word) ? "punctuation" : "word";
+    });
+    const inside = new Int32Array(this.kinds.length);
+    this.forEachWord(text, (place, opens) => opens || inside[text.values[place]]++);
+    this.usual = vocabulary.words.map((word, id) => {
+      const lower = casing.lower(word);
+      if (word !== casing.capitalize(lower)) return id;
+      const lowerId = vocabulary.find(lower);
+      return lowerId !== unknownWord && inside[lowerId] >= inside[id] ? lowerId : id;
+    });
+  }
+
+  apply(text: Rows): void {
+    this.forEachWord(text, (place, opens) => opens && (text.values[place] = this.usual[text.values[place]]));
+  }
+
+  private forEachWord(text: Rows, visit: (place: number, opens: boolean) => void): void {
+    for (let row = 0; row < rowCount(text); row++) {
+      let opens = true;
+      for (let place = text.starts[row]; place < text.starts[row + 1]; place++) {
+        const kind = this.kinds[text.values[place]];
+        if (kind === "word") visit(place, opens);
+        if (kind !== "punctuation") opens = kind === "boundary";
       }
     }
   }
-
-  const inside = new Int32Array(kinds.length);
-  forEachWord((values, place, opens) => opens || inside[values[place]]++);
-  const usual = vocabulary.words.map((word, id) => {
-    const lower = casing.lower(word);
-    if (word !== casing.capitalize(lower)) return id;
-    const lowerId = vocabulary.find(lower);
-    return lowerId !== unknownWord && inside[lowerId] >= inside[id] ? lowerId : id;
-  });
-  forEachWord((values, place, opens) => opens && (values[place] = usual[values[place]]));
 }

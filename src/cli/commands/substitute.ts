@@ -1,9 +1,49 @@
-import type { Command } from "commander";
+import { access, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Command, Option } from "commander";
+import type { Context } from "../../system/context.js";
+import { explainFileError, UserError } from "../../system/errors.js";
+import { positiveInteger, wholeNumber } from "../options.js";
 import { withProgress } from "../progress.js";
 
 interface Flags {
   out?: string;
   listedOnly?: boolean;
+  context?: string[];
+  relatedText?: string[];
+  pairs?: string[];
+  rounds?: number;
+  save?: string;
+  threads?: number;
+}
+
+const collect = (file: string, earlier: string[] = []) => [...earlier, file];
+
+async function convertInContext(lexicon: string, file: string | undefined, flags: Flags, context: Context) {
+  const { context: lowText, relatedText, pairs, rounds, save, threads, out = process.stdout } = flags;
+  if (!lowText) {
+    throw new UserError("--related-text, --pairs, --rounds and --save are for converting in context.", {
+      remedy: "Add --context with a file of low-resource text.",
+    });
+  }
+  if (pairs && pairs.length !== 2) {
+    throw new UserError(`--pairs takes two files, and was given ${pairs.length}.`, {
+      remedy: "Name the related side and then the low-resource side. Put the text to convert before the options.",
+    });
+  }
+  if (file) await access(file).catch((error) => Promise.reject(explainFileError(error) as Error));
+  const { trainConverter } = await import("../../phrase/converter.js");
+  const { translateFile } = await import("../../translate/file.js");
+  const temporary = await mkdtemp(join(tmpdir(), "kindred-"));
+  const model = save ?? join(temporary, "model");
+  try {
+    const sides = pairs && { source: pairs[0], target: pairs[1] };
+    await trainConverter({ ...context, lexicon, lowText, relatedText, pairs: sides, rounds, threads, out: model });
+    await translateFile({ ...context, model, input: file ?? process.stdin, out, format: "text", threads });
+  } finally {
+    await rm(temporary, { recursive: true });
+  }
 }
 
 export function register(program: Command): void {
@@ -14,15 +54,32 @@ export function register(program: Command): void {
     .argument("[file]", "the text (default: standard input)")
     .option("--out <file>", "where to write (default: standard output)")
     .option("--listed-only", "leave words that the lexicon lacks as they are, instead of respelling them")
+    .addOption(
+      new Option("--context <file>", "choose words in context, by this low-resource text; repeatable")
+        .argParser(collect)
+        .conflicts("listedOnly"),
+    )
+    .option(
+      "--related-text <file>",
+      "improve by back-translation, with this related-language text; repeatable",
+      collect,
+    )
+    .option("--pairs <files...>", "also learn from real translations: the related file, then the low-resource one")
+    .option("--rounds <n>", "of back-translation (default: 1 with --related-text)", wholeNumber)
+    .option("--save <folder>", "keep the in-context converter, as a model for `kindred translate`")
+    .option("--threads <n>", "cores to use with --context (default: all)", positiveInteger)
     .action((lexicon: string, file: string | undefined, flags: Flags) =>
-      withProgress(async ({ signal }) => {
+      withProgress(async (context) => {
+        if ((flags.context ?? flags.relatedText ?? flags.pairs ?? flags.rounds ?? flags.save) !== undefined) {
+          return convertInContext(lexicon, file, flags, context);
+        }
         const { readLines, readStreamLines, writeLines } = await import("../../corpus/lines.js");
         const { readLexicon } = await import("../../lexicon/file.js");
         const { describeCounts, Substituter } = await import("../../lexicon/substitute.js");
         const substituter = new Substituter(await readLexicon(lexicon), flags);
         const exact = { exact: true };
         const input = file ? readLines(file, exact) : readStreamLines(process.stdin, "standard input", exact);
-        const output = substituter.lines(input, { signal });
+        const output = substituter.lines(input, context);
         if (flags.out) await writeLines(flags.out, output);
         else for await (const batch of output) process.stdout.write(`${batch.join("\n")}\n`);
         console.error(describeCounts(substituter.counts));

@@ -29,16 +29,3 @@ export function listCandidates({
       .map((found) => ({ ...found, statistics: metric.statistics(found.text, [reference]) }));
   });
 }
-
-export function translateAll({
-  model,
-  sentences,
-  beam,
-}: {
-  model: PhraseModel;
-  sentences: string[];
-  beam: number;
-}): string[] {
-  const decoder = new Decoder(model);
-  return sentences.map((sentence) => decoder.decode(sentence, 1, beam)[0].text);
-}
