@@ -2,6 +2,7 @@
  * Kindred's public interface. A translator works in threads, and every other operation in a child process, so none
  * blocks the caller. Each operation takes `signal` and `onProgress`, and rejects a caller's mistake with a `UserError`.
  */
+import type { ExportOptions } from "./export/export.js";
 import type { EmbedOptions } from "./lexicon/vectors/embed.js";
 import { inBackground } from "./library/background.js";
 import type { ScoreOptions, TranslateFileOptions } from "./library/operations.js";
@@ -20,7 +21,7 @@ export { UserError } from "./system/errors.js";
 export type { Flag, GlossaryEntry, TranslateOptions, Translation } from "./translate/translation.js";
 export { loadTranslator, type Translator, type TranslatorOptions } from "./translate/translator.js";
 export type { CheckOptions, CheckResult, ExperimentOptions, FileSummary, Results, RunOptions };
-export type { EmbedOptions, InitOptions, ProjectLexicon, ProjectLexiconOptions };
+export type { EmbedOptions, ExportOptions, InitOptions, ProjectLexicon, ProjectLexiconOptions };
 export type { ScoreOptions, Scores, SyntheticCorpus, TranslateFileOptions };
 
 /**
@@ -37,6 +38,9 @@ export const translateFile = (options: TranslateFileOptions): Promise<FileSummar
  * @example const { systems } = await run({ project: "kindred.yaml", out: "run", minutes: 20 });
  */
 export const run = (options: RunOptions): Promise<Results> => inBackground("run", options);
+
+/** Writes a neural model for CTranslate2, or as ONNX for transformers.js. */
+export const exportModel = (options: ExportOptions): Promise<void> => inBackground("exportModel", options);
 
 /** Writes a commented project file for the corpora that it finds. */
 export const init = (options: InitOptions): Promise<{ file: string; text: string }> => inBackground("init", options);

@@ -40,6 +40,9 @@ export interface Found {
   unfinished: boolean;
 }
 
+/** A translation has at most `ratio` tokens for each of the source, and `slack` more. */
+export const lengthLimit = { ratio: 2.5, slack: 10 };
+
 const meanScore = ({ score, length }: Prefix) => score / length;
 
 function child(parent: Prefix, token: number, probability: number): Prefix {
@@ -64,7 +67,7 @@ class Beam {
     private readonly wanted: number,
     private readonly random?: Random,
   ) {
-    this.lengthLimit = Math.min(Math.ceil(2.5 * sourceLength) + 10, maximumPositions);
+    this.lengthLimit = Math.min(Math.ceil(lengthLimit.ratio * sourceLength) + lengthLimit.slack, maximumPositions);
   }
 
   /** Takes the choices of its prefixes, which begin at `firstRow`, and says whether the search goes on. */

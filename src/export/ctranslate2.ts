@@ -98,6 +98,17 @@ function serialize(variables: Map<string, Variable>): Buffer {
   ]);
 }
 
+export const ctranslate2Usage = `This folder is for CTranslate2 (\`pip install ctranslate2 tokenizers\`):
+
+\`\`\`python
+import ctranslate2, tokenizers
+
+tokenizer = tokenizers.Tokenizer.from_file("THIS_FOLDER/tokenizer.json")
+translator = ctranslate2.Translator("THIS_FOLDER")
+[result] = translator.translate_batch([tokenizer.encode("ONE SENTENCE").tokens], beam_size=1)
+print(tokenizer.decode([tokenizer.token_to_id(token) for token in result.hypotheses[0]]))
+\`\`\``;
+
 export function ctranslate2Files(model: NeuralModel, precision: Precision): ExportFiles {
   const { pieces } = model.subwords;
   return {

@@ -1,17 +1,76 @@
 /** Writes a trained model in another runtime's format. */
+import { lstat, readFile } from "node:fs/promises";
+import { join } from "node:path";
 import type { Precision } from "../graph/linear.js";
+import { cardName, cardUsage } from "../model/card.js";
 import { readModelConfig } from "../model/folder.js";
 import { loadNeuralModel } from "../model/neural.js";
-import { ctranslate2Files } from "./ctranslate2.js";
+import { type Context, warn } from "../system/context.js";
+import { UserError } from "../system/errors.js";
+import { glossaryName } from "../translate/translator.js";
+import { ctranslate2Files, ctranslate2Usage } from "./ctranslate2.js";
 import { writeExportFolder } from "./folder.js";
+import { onnxFiles, onnxUsage } from "./onnx.js";
 
-export interface ExportOptions {
+const formats = {
+  ctranslate2: { filesOf: ctranslate2Files, usage: ctranslate2Usage },
+  onnx: { filesOf: onnxFiles, usage: onnxUsage },
+};
+
+export interface ExportOptions extends Pick<Context, "signal" | "onProgress"> {
+  /** The folder of a neural model. */
   model: string;
-  format: "ctranslate2";
+  /** "onnx" is for transformers.js. */
+  format: keyof typeof formats;
+  /** A new or empty folder, or an earlier export. */
   out: string;
+  /** How weights are stored. Default: "int8", a quarter of the size. */
   precision?: Precision;
 }
 
-export async function exportModel({ model, out, precision = "int8" }: ExportOptions): Promise<void> {
-  await writeExportFolder(out, ctranslate2Files(await loadNeuralModel(model, await readModelConfig(model)), precision));
+function checkChoice(option: string, value: string, choices: string[]): void {
+  if (choices.includes(value)) return;
+  throw new UserError(`There is no ${option} "${value}".`, { remedy: `Give ${choices.join(" or ")}.` });
+}
+
+/** The card as it stands, with any edits. A link is not followed, since an export is made to be published. */
+async function readCard(model: string): Promise<string> {
+  const file = join(model, cardName);
+  const status = await lstat(file).catch(() => undefined);
+  return status?.isFile() ? readFile(file, "utf8") : "# Translator\n\nBuilt with Kindred.\n";
+}
+
+const exportedCard = (card: string, usage: string, precision: Precision) =>
+  `${card.replace(` ${cardUsage}`, "").trimEnd()}
+
+## Use
+
+${usage}
+
+Its weights are ${precision}. Give it one sentence at a time. Any scores above were measured in Kindred, which also splits
+sentences and protects placeholders and markup; this folder holds the network alone.
+`;
+
+export async function exportModel(options: ExportOptions): Promise<void> {
+  const { model, format, out, precision = "int8", signal } = options;
+  checkChoice("format", format, Object.keys(formats));
+  checkChoice("precision", precision, ["int8", "fp32"]);
+  const config = await readModelConfig(model);
+  if (config.architecture !== "transformer") {
+    throw new UserError(
+      `This is a ${config.architecture}-based model, and the ${format} format holds only neural networks.`,
+      {
+        file: model,
+        remedy: "Use it with `kindred translate` or `kindred serve`, or train a neural model to export.",
+      },
+    );
+  }
+  const { filesOf, usage } = formats[format];
+  const files = filesOf(await loadNeuralModel(model, config), precision);
+  const card = exportedCard(await readCard(model), usage, precision);
+  signal?.throwIfAborted();
+  await writeExportFolder(out, { ...files, [cardName]: card });
+  if (glossaryName in config.files) {
+    warn(options, "The model's glossary is not in the export, because only Kindred can apply it.");
+  }
 }

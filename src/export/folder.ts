@@ -1,5 +1,5 @@
 /** An export's folder. A list of checksums tells a later export which files it may replace. */
-import { readdir, readFile } from "node:fs/promises";
+import { readdir, readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { checksum } from "../model/folder.js";
 import { writeFolderAtomically } from "../system/atomic.js";
@@ -9,6 +9,7 @@ import { explainFileError, UserError } from "../system/errors.js";
 export type ExportFiles = Record<string, string | Uint8Array>;
 
 const listName = "kindred.sha256";
+const listPattern = /^([0-9a-f]{64} {2}.+\n)+$/;
 
 export const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
@@ -25,7 +26,7 @@ async function checkDestination(folder: string): Promise<void> {
         await check(`${name}/`);
         continue;
       }
-      if (name === listName) continue;
+      if (name === listName && listPattern.test(list)) continue;
       if (entry.isFile() && list.includes(`  ${name}\n`) && list.includes(listLine(name, await readFile(file))))
         continue;
       throw new UserError("An export written here would replace this, which no export wrote as it is.", {
@@ -43,5 +44,7 @@ async function checkDestination(folder: string): Promise<void> {
 export async function writeExportFolder(folder: string, files: ExportFiles): Promise<void> {
   await checkDestination(folder);
   const list = Object.entries(files).map(([name, content]) => listLine(name, content));
-  await writeFolderAtomically(folder, { ...files, [listName]: list.join("") });
+  // The rename would replace a link, and leave the folder that it names as it was.
+  const real = await realpath(folder).catch(() => folder);
+  await writeFolderAtomically(real, { ...files, [listName]: list.join("") });
 }

@@ -1,5 +1,6 @@
 /** What the library runs in the background. Options and results are plain data, and each is loaded only when used. */
 import { linesOf } from "../corpus/lines.js";
+import type { ExportOptions } from "../export/export.js";
 import type { EmbedOptions } from "../lexicon/vectors/embed.js";
 import type { CheckOptions } from "../pipeline/check.js";
 import type { ExperimentOptions } from "../pipeline/experiment.js";
@@ -42,6 +43,7 @@ export const operations = {
   check: async (options: CheckOptions) => (await import("../pipeline/check.js")).checkProject(options),
   embed: async (options: EmbedOptions) => void (await (await import("../lexicon/vectors/embed.js")).embed(options)),
   experiment: async (options: ExperimentOptions) => (await import("../pipeline/experiment.js")).runExperiment(options),
+  exportModel: async (options: ExportOptions) => (await import("../export/export.js")).exportModel(options),
   init: async (options: InitOptions) => (await import("../pipeline/init.js")).initProject(options),
   lexicon: async (options: ProjectLexiconOptions) =>
     (await import("../pipeline/lexicon-project.js")).projectLexicon(options),

@@ -12,7 +12,7 @@ import { matmul } from "../graph/products.js";
 import { cast, reshape, split } from "../graph/shapes.js";
 import type { Tensor, Value } from "../graph/tensor.js";
 import type { Candidates, Layers } from "./layers.js";
-import type { HeadLayout, Sequences, Tokens } from "./sequences.js";
+import type { HeadLayout, Tokens } from "./sequences.js";
 
 export interface TransformerSize {
   width: number;
@@ -26,6 +26,12 @@ export interface TransformerSize {
 export const maximumPositions = 640;
 /** In tokens. Training skips a longer sentence, and search takes it in parts. */
 export const longestSentence = 200;
+
+/** The encoder's input. */
+export interface Sources extends Tokens, HeadLayout {
+  /** [sentences, 1, 1, length]: 0 at a token, `hidden` at padding. */
+  mask: Tensor;
+}
 
 /** What the decoder needs of the source. */
 export interface Memory {
@@ -67,7 +73,7 @@ export class Transformer {
     private readonly layers: Layers,
   ) {}
 
-  encode(source: Sequences): Memory {
+  encode(source: Sources): Memory {
     let x = this.embed(source, Math.sqrt(this.size.width));
     for (let index = 0; index < this.size.encoderLayers; index++) {
       x = this.selfAttention(`encoder.${index}.self`, x, (...inputs) => {

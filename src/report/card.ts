@@ -1,3 +1,4 @@
+import { cardLimits, cardUsage } from "../model/card.js";
 import { formatCount, languageName } from "./format.js";
 import type { Results } from "./results.js";
 import { escapeMarkdown, systemTable, toMarkdown } from "./table.js";
@@ -11,7 +12,7 @@ export function modelCard(results: Results): string {
   const data = corpora.map(({ provenance, pairs }) => [provenance.join(", then "), formatCount(pairs)]);
   return `# ${source} to ${target} translator
 
-Built with Kindred ${settings.version}. To use it: \`kindred translate THIS_FOLDER FILE\`.
+Built with Kindred ${settings.version}. ${cardUsage}
 
 ## Data
 
@@ -25,11 +26,5 @@ ${escapeMarkdown(verdictOf(results).quality)}
 ${toMarkdown(systemTable(results))}
 BLEU is \`${signatures.bleu}\`, and chrF is \`${signatures.chrf}\`.
 
-## Limits
-
-- The scores hold for text like the test set. Expect worse on other subjects and styles.
-- A fluent translation can still be wrong. Have a speaker check anything that matters, and do not rely on it for
-  medicine, law or safety.
-- It can repeat its training text, and shares that text's biases. The licences of the corpora may limit its use.
-`;
+${cardLimits}`;
 }
