@@ -2,7 +2,7 @@
 import { type Context, note } from "../system/context.js";
 import { isWord } from "../text/words.js";
 import type { Lexicon } from "./lexicon.js";
-import { bestPairs, type Spaces } from "./vectors/mapping.js";
+import { bestPairs, type Spaces } from "./vectors/neighbours.js";
 
 export interface PaperLexiconOptions extends Context {
   /** Gives every related word its nearest word, whether or not that word returns the choice. */

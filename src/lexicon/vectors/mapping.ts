@@ -5,13 +5,10 @@ import { compile } from "../../graph/runtime.js";
 import type { Value } from "../../graph/tensor.js";
 import { advance, type Context, note, threadsOf, warn } from "../../system/context.js";
 import { UserError } from "../../system/errors.js";
-import { cslsNeighbours, nearest, type SearchOptions } from "./neighbours.js";
+import { bestPairs, nearest, type Spaces, type WordPair } from "./neighbours.js";
 import { dot, mostFrequent, selectWords, tableOf, vectorOf, type WordVectors } from "./vectors.js";
 
-export interface Spaces {
-  related: WordVectors;
-  low: WordVectors;
-}
+export type { Spaces };
 
 /** Unit vectors, between which a dot product is a cosine across the two languages. */
 export interface MappedSpaces extends Spaces {
@@ -25,12 +22,6 @@ export interface MappingOptions extends Context {
   seeds?: Iterable<readonly [string, string]>;
   /** Default: 5. */
   refinements?: number;
-}
-
-/** Word numbers. */
-export interface WordPair {
-  related: number;
-  low: number;
 }
 
 /** Refinement trusts only this many of each language's most frequent words. */
@@ -108,20 +99,6 @@ async function testOnHeldOut(spaces: Spaces, seeds: WordPair[], context: Context
   const { related, low } = await rotate(pairedRows(spaces, heldOut), rotation, context);
   const found = await nearest(related, low, 1, context);
   return found.words.filter((word, row) => low.words[word] === low.words[row]).length / heldOut.length;
-}
-
-/** Each related word with its nearest low-resource word by CSLS, and whether that word returns the choice. */
-export async function bestPairs(
-  spaces: Spaces,
-  options: SearchOptions = {},
-): Promise<(WordPair & { cosine: number; mutual: boolean })[]> {
-  const { ofRelated, ofLow } = await cslsNeighbours(spaces, 1, options);
-  return Array.from(ofRelated.words, (low, related) => ({
-    related,
-    low,
-    cosine: dot(vectorOf(spaces.related, related), vectorOf(spaces.low, low)),
-    mutual: ofLow.words[low] === related,
-  }));
 }
 
 /** Of the rotation from the seeds and its refinements, the one whose pairs have the highest mean cosine. */
