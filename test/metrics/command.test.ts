@@ -14,6 +14,8 @@ const path = scratch({
   "second.gz": gzipSync(second.join("\n")),
   short: "One line.\n",
   empty: "",
+  blanks: "\n\n\n",
+  marked: "▁the ▁cat\n",
   pieces: "the ca@@ t sat down .\n",
   whole: "the cat sat down.\n",
   decomposed: "o cafe\u0301 esta\u0301 fri\u0301o\n",
@@ -42,12 +44,24 @@ test("refuses files of unequal length, naming both", () => {
   expect(run.stderr).toMatch(/output has 3 lines and .*short has 1 line/);
 });
 
+test("warns about tokenized text, and still prints the scores with their signatures", () => {
+  const run = kindred(["score", path("whole"), "--input", path("pieces")]);
+  expect(run.stderr).toMatch(/subword marks[^]*looks tokenized/);
+  expect(run.stdout).toMatch(/^BLEU .* nrefs:1\|case:mixed\|eff:no\|tok:13a/);
+});
+
+test("an empty translation scores 0", async () => {
+  const scores = await scoreFiles({ input: path("blanks"), references: [path("first")], confidence: true });
+  const zero = { score: 0, interval: { low: 0, high: 0 } };
+  expect(scores).toMatchObject({ bleu: zero, chrf: zero });
+});
+
 test("refuses empty files", async () => {
   await expect(scoreFiles({ input: path("empty"), references: [path("empty")] })).rejects.toThrow(/no lines/);
 });
 
 test.each([
-  ["pieces", undefined, [/pieces:1: Found subword marks/, /looks tokenized/]],
+  ["marked", undefined, [/marked:1: Found subword marks/]],
   ["decomposed", undefined, [/NFC/]],
   ["chinese", undefined, [/--tokenize zh/]],
   ["chinese", "zh", []],

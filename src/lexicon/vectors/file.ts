@@ -15,6 +15,8 @@ const rowsInBatch = 1024;
 const decimal = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 const formatRemedy = "Each line must hold a word and then its numbers, with spaces between and a point for decimals.";
 
+const isText = (field: string) => !decimal.test(field);
+
 /** Any other space, such as U+00A0, belongs to a word. */
 const splitFields = (line: string): string[] => line.match(/[^ \t]+/g) ?? [];
 
@@ -60,11 +62,13 @@ export async function readVectors(file: string, options: ReadVectorOptions = {})
       dimensions ||= fields.length - 1;
       if (dimensions === 0) throw new UserError("This is not a word vector.", { file, line, remedy: formatRemedy });
       const { word, vector } = parseRow(fields, dimensions, { file, line });
-      if (rowsRead++ === 0 && fields.length > dimensions + 1 && decimal.test(fields[1])) {
-        throw new UserError(`The header gives ${dimensions} dimensions, but this line has ${fields.length - 1}.`, {
+      // A later word may end in a number, as "route 66" does, but two spare numbers are no word's.
+      const numbers = fields.length - 1 - Math.max(0, fields.slice(0, -dimensions).findLastIndex(isText));
+      if (numbers > dimensions + Math.min(1, rowsRead++)) {
+        throw new UserError(`This line has ${numbers} numbers, but the file's first line sets ${dimensions}.`, {
           file,
           line,
-          remedy: "Correct the header, or delete it.",
+          remedy: "Correct the header, and keep vectors of different sizes in different files.",
         });
       }
       const folded = fold(word);

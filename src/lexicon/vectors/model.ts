@@ -17,8 +17,10 @@ const queueLength = 256;
 export const mostNegatives = 200;
 /** A round reads its negatives in order, from one of this many places. */
 export const noiseStarts = 2 ** 21;
-/** The most words whose changes an n-gram takes in full in one round. Six times as many make training unstable. */
+/** The most words whose changes an n-gram takes in full in one round. Many more make training unstable. */
 const largestCrowd = 100;
+/** The word of this rank in frequency gets half of its context vector. */
+const halfContextRank = 2000;
 const pageBytes = 65_536;
 const mostPages = 65_536;
 /** Tables and rows start on a cache line, so that no two threads write to the same one. */
@@ -131,13 +133,18 @@ export class SkipgramModel {
     random.shuffle(noise);
   }
 
-  /** A copy of the composed vectors: [word, dimension]. */
+  /**
+   * Each word's composed vector plus its context vector: [word, dimension]. The second owes nothing to spelling, so it
+   * sets a frequent word apart from its look-alikes. For a rare word it is mostly noise, so it fades with rank.
+   */
   readVectors(): Float32Array {
     const { dimensions } = this.shape;
-    const vectors = this.floats("vectors");
+    const [vectors, contexts] = [this.floats("vectors"), this.floats("contexts")];
     const values = new Float32Array(this.spellings.sizes.length * dimensions);
-    for (let word = 0; word < this.spellings.sizes.length; word++) {
-      values.set(vectors.subarray(word * this.width, word * this.width + dimensions), word * dimensions);
+    for (let index = 0; index < values.length; index++) {
+      const word = Math.floor(index / dimensions);
+      const at = word * this.width + (index % dimensions);
+      values[index] = vectors[at] + contexts[at] / (1 + word / halfContextRank);
     }
     return values;
   }

@@ -4,8 +4,8 @@ import type { SkipgramModel } from "./model.js";
 import type { NumberedText } from "./vocabulary.js";
 
 const windowRadius = 5;
-/** Words more frequent than about this are thinned out. */
-const samplingThreshold = 1e-4;
+/** Words above about this frequency are thinned out. At fastText's 1e-4, function words are learnt too poorly to map. */
+const samplingThreshold = 1e-3;
 
 /** For each word, the chance that one of its tokens is trained on. */
 export function keepChances({ counts, sentences }: NumberedText): Float64Array {

@@ -33,7 +33,7 @@ export interface VectorOptions extends Context {
   maxTokens?: number;
 }
 
-const initialRate = 0.03;
+const initialRate = 0.05;
 /** Each lane scans the whole round for its own pairs, so further lanes would mostly add scanning. */
 const mostLanes = 8;
 /** Long rounds cost less; many rounds keep the n-grams fresh. */
