@@ -31,6 +31,8 @@ export const galicianPairs = ({ data }: Bench) => ({
   target: [data("gl/train.gl-en.en"), data("gl/train.pt-en.en")],
 });
 
+const peerDefaults = { vocabulary: 8000, "batch-tokens": 2048, optimizer: "adamw", rate: 2e-3 };
+
 /** Real target tokens a second, optimizer included, at the peer's default sizes and at half and twice the width. */
 export async function training(bench: Bench): Promise<void> {
   const peer = hasPyTorch();
@@ -44,7 +46,7 @@ export async function training(bench: Bench): Promise<void> {
     [128, "bf16", 200],
     [512, "bf16", 40],
   ] as const) {
-    const settings = { ...galicianPairs(bench), width, ffn: 4 * width, vocabulary: 8000, optimizer: "adamw", steps };
+    const settings = { ...galicianPairs(bench), ...peerDefaults, width, ffn: 4 * width, steps };
     await compare(
       `Training, width ${width}, against PyTorch ${precision}`,
       { ...bench, unit: "tokens/s" },
@@ -57,7 +59,7 @@ export async function training(bench: Bench): Promise<void> {
 const captions = ({ data }: Bench) => ({ source: data("multi30k/train.en"), target: data("multi30k/train.de") });
 const smallModel = { width: 128, ffn: 512, vocabulary: 4000, "decoder-layers": 2, optimizer: "muon", rate: 6e-3 };
 /** Chosen on the dev set. */
-const ourRecipe = { ...smallModel };
+const ourRecipe = { ...smallModel, rate: 0.01 };
 
 async function greedyScore(bench: Bench, model: string, split: string) {
   const { output } = await kindred("translate", model, bench.data(`multi30k/${split}.en`), "--beam", "1");

@@ -1,21 +1,23 @@
 /** A model compiled for search: one program that reads the sources, and one that extends every prefix by a token. */
-import { gather, topK } from "../graph/indexing.js";
+import { add, multiply, sum } from "../graph/arithmetic.js";
+import { topK } from "../graph/indexing.js";
 import { softmax } from "../graph/normalization.js";
+import { matmul } from "../graph/products.js";
 import { compile, type Program } from "../graph/runtime.js";
-import { concatenate, reshape, transpose } from "../graph/shapes.js";
+import { concatenate, reshape, split, transpose } from "../graph/shapes.js";
 import type { Graph, Tensor } from "../graph/tensor.js";
 import type { Layers } from "../model/layers.js";
-import { headPlaces, Sequences } from "../model/sequences.js";
-import { attend, type Prefixes, Transformer, type TransformerSize } from "../model/transformer.js";
+import { Sequences } from "../model/sequences.js";
+import { type Prefixes, scaled, Transformer, type TransformerSize } from "../model/transformer.js";
 
 /** The last token of each hypothesis. Rows are sentences × hypotheses, and all prefixes have one length. */
 class LastTokens implements Prefixes {
   readonly ids: Tensor;
   readonly positions: Tensor;
-  /** Each layer's keys, then its values, [rows, width]: what later steps will need of these tokens. */
+  /** Each layer's keys, then its values, [sentences, heads, hypotheses, headWidth]: for the cache. */
   readonly remembered: Tensor[] = [];
-  /** [rows, heads, past]: where each earlier token's vector lies in a cache. */
-  private readonly places: Tensor;
+  /** [sentences, 1, hypotheses, slots]: 0 at the slots of a hypothesis's own earlier tokens, and `hidden` elsewhere. */
+  private readonly ancestry: Tensor;
 
   constructor(
     private readonly graph: Graph,
@@ -23,10 +25,10 @@ class LastTokens implements Prefixes {
   ) {
     this.ids = graph.input("ids", "int32", ["rows"]);
     this.positions = graph.input("positions", "int32", ["rows"]);
-    this.places = headPlaces(graph.input("slots", "int32", ["rows", 1, "past"]), size.heads);
+    this.ancestry = graph.input("ancestry", "float32", ["sentences", 1, "hypotheses", "slots"]);
   }
 
-  /** A sentence's hypotheses are its queries, so they share one copy of its memory. */
+  /** A sentence's hypotheses are its queries, so they share one copy of its memory and of its cache. */
   toHeads(x: Tensor): Tensor {
     const { heads, width } = this.size;
     return transpose(reshape(x, ["sentences", "hypotheses", heads, width / heads]), [0, 2, 1, 3]);
@@ -36,15 +38,16 @@ class LastTokens implements Prefixes {
     return reshape(transpose(x, [0, 2, 1, 3]), ["rows", this.size.width]);
   }
 
-  attendToPast(queries: Tensor, keys: Tensor, values: Tensor): Tensor {
-    const { heads, width } = this.size;
-    const byHead = (x: Tensor) => reshape(x, ["rows", heads, 1, width / heads]);
-    const [allKeys, allValues] = [keys, values].map((latest) => {
-      const cache = this.graph.input(`cache.${this.remembered.length}`, "float32", ["slots×heads", width / heads]);
-      this.remembered.push(latest);
-      return concatenate([gather(cache, this.places), byHead(latest)], 2);
-    });
-    return reshape(attend(byHead(queries), allKeys, allValues), ["rows", width]);
+  /** `attend`, with each token's own key and value kept apart: joining them to the cache would copy all of it. */
+  attendToPast(...inputs: Tensor[]): Tensor {
+    const [unscaled, key, value] = inputs.map((input) => this.toHeads(input));
+    const [keys, values] = [key, value].map((latest) =>
+      this.graph.input(`cache.${this.remembered.push(latest) - 1}`, "float32", latest.shape.with(2, "slots")),
+    );
+    const query = scaled(unscaled);
+    const scores = [add(matmul(query, keys, { transposeB: true }), this.ancestry), sum(multiply(query, key), 3)];
+    const [past, own] = split(softmax(concatenate(scores, 3)), ["slots", 1], 3);
+    return this.fromHeads(add(matmul(past, values), multiply(own, value)));
   }
 }
 

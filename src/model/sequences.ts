@@ -78,8 +78,9 @@ export class Sequences implements Tokens, HeadLayout {
     this.mask = declare(`${name}.mask`, "float32", ["sentences", 1, 1, length]);
     const rows = declare(`${name}.rows`, "int32", ["sentences", 1, length]);
     const owners = reshape(declare(`${name}.owners`, "int32", [tokens]), [tokens, 1]);
-    this.packedPlaces = headPlaces(rows, heads);
-    const strips = add(multiply(owners, heads), rows.graph.literal([...Array(heads).keys()], "int32"));
+    const headNumbers = rows.graph.literal([...Array(heads).keys()], "int32");
+    this.packedPlaces = add(multiply(rows, heads), reshape(headNumbers, [heads, 1]));
+    const strips = add(multiply(owners, heads), headNumbers);
     this.paddedPlaces = add(multiply(strips, sizeOf(rows, 2)), reshape(this.positions, [tokens, 1]));
   }
 
@@ -99,9 +100,4 @@ export class Sequences implements Tokens, HeadLayout {
       return [gather(padded, this.packedPlaces)];
     });
   }
-}
-
-/** From rows[batch, 1, length] of a [rows, width] matrix to [batch, heads, length] rows of its [·, headWidth] view. */
-export function headPlaces(rows: Tensor, heads: number): Tensor {
-  return add(multiply(rows, heads), reshape(rows.graph.literal([...Array(heads).keys()], "int32"), [heads, 1]));
 }

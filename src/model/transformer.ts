@@ -47,9 +47,12 @@ export interface Prefixes extends Tokens, HeadLayout {
   attendToPast(queries: Tensor, keys: Tensor, values: Tensor): Tensor;
 }
 
+/** Scaled here and not in the product, where any scale would bypass the runtime's kernel for a single query. */
+export const scaled = (queries: Tensor): Tensor => multiply(queries, queries.fixed(-1) ** -0.5);
+
 /** queries[batch, heads, queries, headWidth] over keys and values[batch, heads, keys, headWidth]. */
 export function attend(queries: Tensor, keys: Tensor, values: Tensor, mask?: Tensor): Tensor {
-  const scores = matmul(queries, keys, { transposeB: true, scale: queries.fixed(-1) ** -0.5 });
+  const scores = matmul(scaled(queries), keys, { transposeB: true });
   return matmul(softmax(mask ? add(scores, mask) : scores), values);
 }
 

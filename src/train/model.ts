@@ -38,7 +38,8 @@ export interface Material extends Pick<Course, "batches" | "updatesPerCall" | "v
   examples: Examples;
 }
 
-const defaultRates = { muon: 4e-3, adamw: 2e-3 };
+/** Divided by the width, since a wider layer adds up more changes. */
+const defaultRates = { muon: 1.4, adamw: 0.5 };
 
 function sizeOf({ width, heads, ffn = 4 * width, encoderLayers, decoderLayers }: Settings, vocabulary: number) {
   const size: TransformerSize = { width, heads, ffn, encoderLayers, decoderLayers, vocabulary };
@@ -74,13 +75,14 @@ export async function trainNeural(
   sizeOf(settings, settings.vocabulary ?? 1);
   await checkModelDestination(options.out);
   const exact = await eightBitProductsAreExact();
-  const { precision = exact ? "int8" : "fp32", rate = defaultRates[settings.optimizer] } = settings;
+  const { precision = exact ? "int8" : "fp32" } = settings;
   if (precision === "int8" && !exact) {
     throw new UserError("This processor's 8-bit products overflow.", { remedy: "Train with --precision fp32." });
   }
 
   const { model, examples, ...material } = await prepare(settings);
   const [seed, threads, out] = [seedOf(options), threadsOf(options), resolve(options.out)];
+  const { rate = defaultRates[settings.optimizer] / model.size.width } = settings;
   const update = new Update(model.size, { ...settings, precision, seed }, examples.targetCounts(model.size.vocabulary));
   const checkpoints = new Checkpoints<Standing>(
     options.checkpoint ?? join(dirname(out), `.${basename(out)}.training`),

@@ -4,7 +4,7 @@ import { matmul } from "../graph/products.js";
 import type { Graph, Tensor } from "../graph/tensor.js";
 
 const adam = { firstDecay: 0.9, secondDecay: 0.98, floor: 1e-17, weightDecay: 0.01 };
-const muon = { momentum: Number(process.env.MOM ?? 0.95), weightDecay: Number(process.env.WD ?? 0.1) }; // TEMP
+const muon = { momentum: 0.9, weightDecay: 0.1 };
 
 /** Scalars that change from update to update. */
 export interface Pace {
@@ -39,11 +39,14 @@ export const adamW: Optimizer = {
 };
 
 /**
- * Each row is an odd quintic a·s + b·s³ + c·s⁵, the minimax fit to 1 over what the rows before it leave.
+ * Each row is an odd quintic a·s + b·s³ + c·s⁵, the minimax fit to 1 over what the rows before it leave. Together they
+ * take singular values from 0.008–1 to 0.65–1.35. The usual five steps of one quintic would cost twice as much.
  */
-const quintics = JSON.parse(
-  process.env.NS ?? "[[8.1353,-23.5905,17.269],[3.7278,-2.7603,0.5325],[2.8263,-2.0925,0.4584]]",
-) as number[][]; // TEMP
+const quintics = [
+  [8.1353, -23.5905, 17.269],
+  [3.7278, -2.7603, 0.5325],
+  [2.8263, -2.0925, 0.4584],
+];
 
 function diagonal(graph: Graph, size: number): Tensor {
   const data = new Float32Array(size * size);

@@ -12,11 +12,11 @@ export const settingsSchema = z.object({
   encoderLayers: whole.default(3).describe("layers that read the source"),
   decoderLayers: whole.default(3).describe("layers that write the translation"),
   vocabulary: whole.optional().describe("subwords, shared by both languages (default: sized to the text)"),
-  batchTokens: whole.max(65_536).default(2048).describe("tokens in one update, counting each pair's longer side"),
+  batchTokens: whole.max(65_536).default(1024).describe("tokens in one update, counting each pair's longer side"),
   dropout: share.default(0.1).describe("share of activations dropped"),
   smoothing: share.default(0.1).describe("label smoothing"),
   optimizer: z.enum(["muon", "adamw"]).default("muon").describe("for the dense layers; the rest always use AdamW"),
-  rate: z.number().positive().optional().describe("peak learning rate (default: 0.004 with Muon, 0.002 with AdamW)"),
+  rate: z.number().positive().optional().describe("peak learning rate (default: 1.4 / width with Muon, 0.5 / width with AdamW)"),
   patience: whole.optional().describe("stop when the dev loss has not fallen for this many twentieths of the budget"),
   precision: z
     .enum(["int8", "fp32"])
