@@ -40,6 +40,7 @@ const explanations: Record<Flag, string> = {
   loop: "the model repeated itself",
   unfinished: "the model did not finish a sentence",
   empty: "the model gave nothing, so the source was kept",
+  unreadable: "the model does not know a sentence's letters, so it was copied",
   restored: "a number, placeholder or term was put back, perhaps in the wrong place",
 };
 

@@ -11,7 +11,8 @@ export interface Sentence {
   spans: Span[];
 }
 
-export type Segment = string | Sentence;
+/** Text to copy, a sentence to translate, or one that is copied because the model can read no word of it. */
+export type Segment = string | Sentence | { unreadable: string };
 
 const hardBreak = /([\n\r\t\v\f\u0085\u2028\u2029\ufffb]+)/;
 /** Spacing, hidden spans and a list's bullet or number. */
@@ -44,7 +45,12 @@ export function segment({ skeleton, spans }: MaskedText): Segment[] {
     if (text !== "") segments.push(text.replace(anyMark, () => spans[next++].text));
   }
   function addSentence(text: string): void {
-    if (!letter.test(text)) return copy(text);
+    if (!letter.test(text)) {
+      const first = next;
+      copy(text);
+      if (spans.slice(first, next).some((span) => span.isUnreadable)) segments.push({ unreadable: segments.pop() as string });
+      return;
+    }
     const start = opening.exec(text)![0].length;
     let end = text.length;
     while (isEdge(text[end - 1])) end--;

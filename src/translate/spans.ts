@@ -17,6 +17,8 @@ export interface Span {
   /** For a number or a glossary term: how the source has it, which the model is shown first. */
   written?: string;
   isTerm?: boolean;
+  /** A word with a letter that the model never met. */
+  isUnreadable?: boolean;
 }
 
 export interface MaskedText {
@@ -69,6 +71,7 @@ const patterns: Record<SpanKind, string> = {
   hidden: either(
     element("hidden"),
     raw`<!--[^<>]{0,2000}-->|</?[\p{L}\d][\p{L}\d_:.-]{0,60}${attributes}>|&(?:[A-Za-z]\w{1,30}|#\w{1,8});`,
+    raw`\x1b\[[\d;]{0,20}m`,
     // Markdown's links and emphasis, and the sign before a menu's access key.
     raw`!?\[(?=[^\[\]]{1,200}\]\()|\]\((?:${addressPart}){1,4000}\)|[*_]{1,3}|~~|${wordStart}&(?=\p{L})`,
     raw`[\p{So}\p{Extended_Pictographic}](?<!°)[\p{M}\p{Emoji_Modifier}\u200d\u{e0020}-\u{e007f}]{0,20}|[\ufff9\ufffb]`,
@@ -155,7 +158,8 @@ export class Masker {
       this.masked.skeleton += spaces[index];
       for (const part of isUnspaced(token) ? token.match(/\P{M}\p{M}*|\p{M}+/gu)! : [token]) {
         if (this.alphabet.canRead(part)) this.masked.skeleton += part;
-        else this.addSpan({ kind: /[\p{L}\p{N}]/u.test(part) ? "value" : "hidden", text: part });
+        else if (!/[\p{L}\p{N}]/u.test(part)) this.addSpan({ kind: "hidden", text: part });
+        else this.addSpan({ kind: "value", text: part, isUnreadable: /\p{L}/u.test(part) });
       }
     });
     this.masked.skeleton += spaces[tokens.length];

@@ -3,7 +3,7 @@ import type { Engine, SearchOptions } from "../model/engine.js";
 import { casingFor } from "../text/casing.js";
 import { Alphabet } from "./alphabet.js";
 import { Glossary } from "./glossary.js";
-import { segment } from "./segments.js";
+import { type Segment, segment } from "./segments.js";
 import { type Candidate, type Languages, type Task, translateSentence } from "./sentence.js";
 import { Masker } from "./spans.js";
 import type { GlossaryEntry, TranslateOptions, Translation } from "./translation.js";
@@ -89,16 +89,15 @@ export class TextTranslator {
     );
     const tasks: Task<Candidate[]>[] = [];
     for (const segments of segmented) {
-      for (const item of segments) if (typeof item !== "string") tasks.push(translateSentence(item, this.languages));
+      for (const item of segments) if (typeof item !== "string" && "pieces" in item) tasks.push(translateSentence(item, this.languages));
     }
     const results = await runTasks(this.engine, tasks, { alternatives: alternatives + 1, beam, sampling, signal });
     let next = 0;
-    return segmented.map((segments) =>
-      withAlternatives(
-        segments.map((item) => (typeof item === "string" ? item : results[next++])),
-        alternatives,
-      ),
-    );
+    function partOf(item: Segment): Part {
+      if (typeof item === "string") return item;
+      return "pieces" in item ? results[next++] : [{ text: item.unreadable, confidence: 0, flags: ["unreadable"] }];
+    }
+    return segmented.map((segments) => withAlternatives(segments.map(partOf), alternatives));
   }
 
   private async translateHtml(pages: readonly string[], options: TranslateOptions): Promise<Translation[]> {

@@ -6,9 +6,10 @@ import type { SearchOptions } from "../model/engine.js";
  * - `loop`: the model repeated itself, and the repeats were removed.
  * - `unfinished`: the model reached its length limit before the sentence ended.
  * - `empty`: the model gave nothing, so the source stands in its place.
+ * - `unreadable`: each word of a sentence has a letter that the model never met, so the sentence was copied.
  * - `restored`: the model dropped a number, placeholder or glossary term, which was put back at an estimated place.
  */
-export type Flag = "loop" | "unfinished" | "empty" | "restored";
+export type Flag = "loop" | "unfinished" | "empty" | "unreadable" | "restored";
 
 export interface Translation {
   text: string;

@@ -62,6 +62,10 @@ msgstr ""
     expect(await fill("app.po", latin)).toBe(`${header}\n#, fuzzy\nmsgid "aquí"\nmsgstr "here"\n`);
   });
 
+  test("lines may end in a bare carriage return", async () => {
+    expect(await fill("a.po", source.replaceAll("\n", "\r"))).toBe(expected);
+  });
+
   test("a flagged entry says why", async () => {
     const filled = await fill("app.pot", 'msgid "gato"\nmsgstr ""\n', { model: fakeTranslator(fakeEngine(() => "")) });
     expect(filled).toBe('# Machine translation needs review (empty)\n#, fuzzy\nmsgid "gato"\nmsgstr "gato"\n');
@@ -175,6 +179,12 @@ describe("spreadsheets", () => {
       '\ufeffWords\r\n\r\nsum;Galego;English;machine translation\r\n=1+1;"aquí;\r\no ""can""";"here;\r\nthe ""dog""";needs review\r\n"-5";gato;kitty;\r\n;=can;\'=dog;needs review\r\n',
     );
   });
+
+  test.each([
+    ["a.csv", 'gl,en\r"o\ngato",\rcan,x\r', 'gl,en,machine translation\r"o\ngato","the\ncat",needs review\rcan,x,\r'],
+    ["a.tsv", '"gl"\t"en"\n"gato"\t""\n', '"gl"\t"en"\tmachine translation\n"gato"\tcat\tneeds review\n'],
+    ["a.tsv", 'gl\ten\n"o\ngato"\t\n', 'gl\ten\tmachine translation\n"o\ngato"\t"the\ncat"\tneeds review\n'],
+  ])("as a spreadsheet saves it: %s %j", async (name, source, expected) => expect(await fill(name, source)).toBe(expected));
 
   test("a missing column is added, and columns can be named or numbered", async () => {
     expect(await fill("a.tsv", 'id\tgl\n1\t"gato\n')).toBe(

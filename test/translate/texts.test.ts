@@ -83,7 +83,7 @@ describe("protected spans", () => {
     ...["{name}", "{{count}}", "${total}", "%1$s", "%(user)s", "%.2f", "%d", "%@", "[TOTAL]", "$NAME$", "<link/>"],
     ...["https://example.org/a_b?x=$&", "www.example.org/wiki/A_(b)", "ana.r@example.org", "notes.txt", "/help"],
     ...["1007700", "3,141.59", "12:45", "2031-04-17", "MP3", "snake_case", "`a = b`", "Ɓala", "▾", "👩🏽‍🔬", "&nbsp;"],
-    ...["<b>", "</b>", '<a href="x>y">', "<br/>", "\\n", "\ufffc", "$1", ":user", "--dry-run", "-v", "Gar&dar"],
+    ...["<b>", "</b>", '<a href="x>y">', "<br/>", "\\n", "\ufffc", "$1", ":user", "--dry-run", "-v", "Gar&dar", "\x1b[32m"],
   ];
 
   test.each(spans)("%s comes through, and the model never sees what it cannot copy", async (span) => {
@@ -100,9 +100,10 @@ describe("protected spans", () => {
     expect([text, flags]).toEqual(["{name} paid 1007700 at https://example.org/a_b?x=$& (%1$s)", []]);
   });
 
-  test("a line of nothing but unseen characters is copied", async () => {
+  test("a line of nothing but unseen characters is copied, and flagged if it has a word", async () => {
     const engine = fakeEngine();
-    expect((await translate("Ɓala ▾ 🙂", engine)).text).toBe("Ɓala ▾ 🙂");
+    expect(await translate("Ɓala ▾ 🙂", engine)).toMatchObject({ text: "Ɓala ▾ 🙂", confidence: 0, flags: ["unreadable"] });
+    expect(await translate("▾ 🙂 12", engine)).toMatchObject({ text: "▾ 🙂 12", flags: [] });
     expect(engine.seen).toEqual([]);
   });
 

@@ -49,7 +49,7 @@ function rewrite(lines: string[], forms: string[], plural: boolean, fresh: reado
 }
 
 export const openPo: Opener = async (file, request) => {
-  const text = await readPoText(file);
+  const text = (await readPoText(file)).replace(/\r(?!\n)/g, "\n");
   const { headers = {} } = parsePo(text, file);
   checkTargetLanguage(headers.Language, request, file);
   const statedForms = /nplurals\s*=\s*([1-9])\b/.exec(headers["Plural-Forms"] ?? "")?.[1];

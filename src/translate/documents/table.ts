@@ -1,7 +1,7 @@
 /** Fills the empty cells of one column of a spreadsheet from another, and marks them in a third. */
 import { parse } from "csv-parse/sync";
 import { readBytes, readText } from "../../corpus/decode.js";
-import { firstRows, formatRows, readTables, type Row, type Table } from "../../corpus/formats/table.js";
+import { csvDialect, firstRows, formatRows, readTables, type Row, type Table } from "../../corpus/formats/table.js";
 import { matchLanguage } from "../../corpus/languages.js";
 import { collectLines } from "../../corpus/lines.js";
 import { UserError } from "../../system/errors.js";
@@ -54,41 +54,50 @@ function findHeader(rows: Row[], file: string, request: DocumentRequest): Header
   return source < 0 ? undefined : { row: best?.row, source, target: numberOf(request.into) ?? best?.target ?? -1 };
 }
 
+/** Each row of a text file as it is written: its cells, with their quotes, and its line ending. */
+function rawRows(text: string, { delimiter, quoted }: Table): { cells: string[]; ending: string }[] {
+  if (!quoted) {
+    const lines = text.split(/(\r?\n)/);
+    return lines.flatMap((line, at) => (at % 2 === 0 ? { cells: line.split(delimiter!), ending: lines[at + 1] ?? "" } : []));
+  }
+  const bytes = Buffer.from(text);
+  const rows: ReturnType<typeof rawRows> = [];
+  let [cells, done] = [[] as string[], 0];
+  const take = (end: number) => bytes.toString("utf8", done, (done = end));
+  parse(bytes, {
+    ...csvDialect,
+    delimiter,
+    cast: (_, field) => cells.push(take(field.bytes).slice(cells.length > 0 ? 1 : 0)),
+    on_record(_, record) {
+      rows.push({ cells, ending: take(record.bytes) });
+      cells = [];
+      return null;
+    },
+  });
+  return rows;
+}
+
 /** Sets cells in the file's own text, so that every other cell keeps its quotes, its formula or its minus sign. */
-async function openDelimited(file: string, delimiter: string, rows: Row[]): Promise<Sheet> {
-  const quoted = /\.csv(\.gz)?$/i.test(file);
-  const lines = (await readText(file)).split(/(?<=\n)/);
+async function openDelimited(file: string, table: Table, rows: Row[]): Promise<Sheet> {
+  const written = rawRows(await readText(file), table);
   let mark = "";
   // Excel reads a file as UTF-8 only if it starts with a byte order mark.
   for await (const [first] of readBytes(file)) {
     mark = first === 0xef || first >= 0xfe ? "\ufeff" : "";
     break;
   }
-  function rawCells(record: string): string[] {
-    if (!quoted) return record.split(delimiter);
-    const ends: number[] = [0];
-    const bytes = Buffer.from(record);
-    parse(bytes, { delimiter, relax_quotes: true, cast: (_, field) => ends.push(field.bytes) });
-    return ends.slice(1).map((end, index) => bytes.toString("utf8", ends[index] + Number(index > 0), end));
-  }
+  const { delimiter, quoted } = table;
   const format = (text: string) => formatRows([[text]], quoted && delimiter === "\t" ? "," : delimiter).slice(0, -1);
   return {
     isComputed: () => false,
-    write(cells) {
-      const width = cells.reduce((widest, { column }) => Math.max(widest, column + 1), 0);
-      const changes = new Map<number, Cell[]>();
-      for (const cell of cells) changes.set(cell.line, [...(changes.get(cell.line) ?? []), cell]);
-      const top = cells[0]?.line ?? Infinity;
-      const records = rows.map(({ line }, index) => {
-        const record = lines.slice(line - 1, (rows[index + 1]?.line ?? lines.length + 1) - 1).join("");
-        const body = record.replace(/\r?\n$/, "");
-        if (line < top || body === "") return record;
-        const fields = rawCells(body);
-        while (fields.length < width) fields.push("");
-        for (const { column, text } of changes.get(line) ?? []) fields[column] = format(text);
-        return fields.join(delimiter) + record.slice(body.length);
-      });
-      return mark + records.join("");
+    write(changes) {
+      const width = changes.reduce((widest, { column }) => Math.max(widest, column + 1), 0);
+      const byLine = new Map(rows.map(({ line }, index) => [line, written[index].cells]));
+      for (const [line, cells] of byLine) {
+        if (line >= changes[0]?.line && cells.join() !== "") while (cells.length < width) cells.push("");
+      }
+      for (const { line, column, text } of changes) byLine.get(line)![column] = format(text);
+      return mark + written.map(({ cells, ending }) => cells.join(delimiter) + ending).join("");
     },
   };
 }
@@ -109,7 +118,7 @@ export const openTable: Opener = async (file, request) => {
   const rows = await collectLines(table.rows);
   const sheet =
     table.sheet === undefined
-      ? await openDelimited(file, table.delimiter!, rows)
+      ? await openDelimited(file, table, rows)
       : await (await import("./workbook.js")).openSheet(file, table.sheet);
 
   const body = rows.filter(({ line }) => line >= (header.row?.line ?? 0));
