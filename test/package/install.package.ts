@@ -1,6 +1,6 @@
 import { execFileSync, execSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -38,7 +38,8 @@ export const mistake = () => translator.translate("", { beam: "wide" });
 
 function pack(): string {
   const folder = scratch()();
-  return join(folder, shell(`npm pack --silent --pack-destination "${folder}"`, root).trim().split("\n").at(-1)!);
+  symlinkSync(join(root, "node_modules"), join(repository, "node_modules"), "junction");
+  return join(folder, shell(`npm pack --silent --pack-destination "${folder}"`, repository).trim().split("\n").at(-1)!);
 }
 
 describe.each([
