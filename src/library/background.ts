@@ -13,7 +13,7 @@ export async function inBackground<Name extends keyof Operations>(
   name: Name,
   given: Parameters<Operations[Name]>[0],
 ): Promise<Awaited<ReturnType<Operations[Name]>>> {
-  const { signal, onProgress, ...options }: Context = given;
+  const { signal, onProgress, ...options } = given as Context;
   signal?.throwIfAborted();
   // The caller's own flags, such as --eval or --inspect, are not for the child.
   const child = fork(new URL("../../dist/library/child.js", import.meta.url), {

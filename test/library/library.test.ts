@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { check, embed, init, lexicon, type ProgressEvent, score, translateFile, UserError } from "../../src/index.js";
+import { check, embed, exportModel, init, lexicon, type ProgressEvent, score, train, translateFile, UserError } from "../../src/index.js";
 import { scratch } from "../harness.js";
 import { wordByWord } from "../translate/fakes.js";
 import { toyProject, toySentences, trainToyModel } from "../translate/model.js";
@@ -24,11 +24,18 @@ test("two lines translate, and the program ends without closing anything", () =>
   expect([stdout, status]).toEqual(["The dog sees one cat today.\n", 0]);
 });
 
-test("a program can exit in the middle of a translation", () => {
+test("a neural model is trained and exported, and a program can exit while it translates", async () => {
+  const path = scratch(toyProject);
+  const size = { width: 32, heads: 2, encoderLayers: 1, decoderLayers: 1, batchTokens: 256 };
+  const corpora = [{ source: path("train.gl"), target: path("train.en") }];
+  expect(await train({ corpora, out: path("model"), steps: 3, threads: 1, ...size })).toMatchObject({ steps: 3 });
+  await exportModel({ model: path("model"), format: "ctranslate2", out: path("exported") });
+  expect(existsSync(path("exported/model.bin"))).toBe(true);
+
   const { status, stderr } = program(`
-    const translator = await kindred.loadTranslator(model, { threads: 1 });
+    const translator = await kindred.loadTranslator(${JSON.stringify(path("model"))}, { threads: 1 });
     translator.translate(Array(50_000).fill("O can ve un gato hoxe."));
-    setTimeout(() => process.exit(3), 100);`);
+    setTimeout(() => process.exit(3), 300);`);
   expect([status, stderr]).toEqual([3, ""]);
 });
 

@@ -25,9 +25,10 @@ beforeAll(() => {
 });
 
 const consumer = `
-import { loadTranslator, score } from "kindred-mt";
+import { loadTranslator, run, score } from "kindred-mt";
 import { serve } from "kindred-mt/serve";
 
+await run({ project: "kindred.yaml", out: "run", steps: 5 });
 const translator = await loadTranslator("run/model");
 const { text } = await translator.translate("O can ve un gato hoxe.");
 const { bleu } = await score({ input: [text], references: [[text]] });
