@@ -6,6 +6,8 @@ import type { ExportOptions } from "./export/export.js";
 import type { EmbedOptions } from "./lexicon/vectors/embed.js";
 import { inBackground } from "./library/background.js";
 import type { ScoreOptions, TranslateFileOptions } from "./library/operations.js";
+import type { ConverterOptions } from "./phrase/converter.js";
+import type { PhraseTrainingOptions, PhraseTrainingResult } from "./phrase/train.js";
 import type { SyntheticCorpus } from "./pipeline/augment.js";
 import type { CheckOptions, CheckResult } from "./pipeline/check.js";
 import type { ExperimentOptions } from "./pipeline/experiment.js";
@@ -14,6 +16,8 @@ import type { ProjectLexicon, ProjectLexiconOptions } from "./pipeline/lexicon-p
 import type { RunOptions } from "./pipeline/run.js";
 import type { Scores } from "./pipeline/score.js";
 import type { Results } from "./report/results.js";
+import type { TrainingResult } from "./train/fit.js";
+import type { TrainOptions } from "./train/train.js";
 import type { FileSummary } from "./translate/file.js";
 
 export type { Context, ProgressEvent } from "./system/context.js";
@@ -22,6 +26,7 @@ export type { Flag, GlossaryEntry, TranslateOptions, Translation } from "./trans
 export { loadTranslator, type Translator, type TranslatorOptions } from "./translate/translator.js";
 export type { CheckOptions, CheckResult, ExperimentOptions, FileSummary, Results, RunOptions };
 export type { EmbedOptions, ExportOptions, InitOptions, ProjectLexicon, ProjectLexiconOptions };
+export type { ConverterOptions, PhraseTrainingOptions, PhraseTrainingResult, TrainingResult, TrainOptions };
 export type { ScoreOptions, Scores, SyntheticCorpus, TranslateFileOptions };
 
 /**
@@ -53,6 +58,20 @@ export const augment = (options: RunOptions): Promise<SyntheticCorpus[]> => inBa
 
 /** Builds several systems and compares them in one table. */
 export const experiment = (options: ExperimentOptions): Promise<Results> => inBackground("experiment", options);
+
+/**
+ * Trains one neural model on line-aligned files. Called again after a stop, it resumes.
+ *
+ * @example await train({ corpora: [{ source: "train.gl", target: "train.en" }], out: "model", minutes: 10 });
+ */
+export const train = (options: TrainOptions): Promise<TrainingResult> => inBackground("train", options);
+
+/** Trains one phrase-based model on line-aligned files. */
+export const trainPhrases = (options: PhraseTrainingOptions): Promise<PhraseTrainingResult> =>
+  inBackground("trainPhrases", options);
+
+/** Trains a model that converts related-language text in context. It loads like any other. */
+export const trainConverter = (options: ConverterOptions): Promise<void> => inBackground("trainConverter", options);
 
 /** Learns the dictionary from a project's related language into its low-resource one, and writes it as TSV. */
 export const lexicon = (options: ProjectLexiconOptions): Promise<ProjectLexicon> => inBackground("lexicon", options);

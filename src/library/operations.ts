@@ -2,12 +2,15 @@
 import { linesOf } from "../corpus/lines.js";
 import type { ExportOptions } from "../export/export.js";
 import type { EmbedOptions } from "../lexicon/vectors/embed.js";
+import type { ConverterOptions } from "../phrase/converter.js";
+import type { PhraseTrainingOptions } from "../phrase/train.js";
 import type { CheckOptions } from "../pipeline/check.js";
 import type { ExperimentOptions } from "../pipeline/experiment.js";
 import type { InitOptions } from "../pipeline/init.js";
 import type { ProjectLexiconOptions } from "../pipeline/lexicon-project.js";
 import type { RunOptions } from "../pipeline/run.js";
 import type { ScoreOptions as ScoreFilesOptions } from "../pipeline/score.js";
+import type { TrainOptions } from "../train/train.js";
 import type { TranslateFileOptions as TranslateStreamOptions } from "../translate/file.js";
 
 /** A file's path, or its lines. */
@@ -38,6 +41,15 @@ async function score({ input, references, baseline, ...options }: ScoreOptions) 
   });
 }
 
+async function withCard<Options extends TrainOptions | PhraseTrainingOptions, Result extends object>(
+  options: Options,
+  train: (options: Options) => Promise<Result>,
+): Promise<Result> {
+  const result = await train(options);
+  await (await import("../pipeline/training-card.js")).addTrainingCard(options, result);
+  return result;
+}
+
 export const operations = {
   augment: async (options: RunOptions) => (await import("../pipeline/augment.js")).augmentProject(options),
   check: async (options: CheckOptions) => (await import("../pipeline/check.js")).checkProject(options),
@@ -49,6 +61,9 @@ export const operations = {
     (await import("../pipeline/lexicon-project.js")).projectLexicon(options),
   run: async (options: RunOptions) => (await import("../pipeline/run.js")).runProject(options),
   score,
+  train: async (options: TrainOptions) => withCard(options, (await import("../train/train.js")).trainModel),
+  trainConverter: async (options: ConverterOptions) => (await import("../phrase/converter.js")).trainConverter(options),
+  trainPhrases: async (options: PhraseTrainingOptions) => withCard(options, (await import("../phrase/train.js")).trainPhraseModel),
   translateFile: async (options: TranslateFileOptions) => (await import("../translate/file.js")).translateFile(options),
 };
 
