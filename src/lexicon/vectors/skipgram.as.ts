@@ -1,5 +1,6 @@
 // The inner loops of skip-gram training, in AssemblyScript for the sake of SIMD. Every table is an address in the
 // shared memory, and `model.ts` says what each one holds. Each thread sets these once.
+/* eslint-disable prefer-const -- the host assigns these globals */
 export let inputs: usize = 0;
 export let inputRates: usize = 0;
 export let spellingStarts: usize = 0;
