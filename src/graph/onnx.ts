@@ -1,14 +1,14 @@
 /** Writes a graph as an ONNX model. Field numbers are those of onnx.proto. */
 import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
+import type { Device } from "../system/devices.js";
+import { isSubgraph, lower } from "./lowering.js";
 import { onnxTypes } from "./shapes.js";
 import type { Attribute, Graph, Node, Subgraph, Tensor, Value } from "./tensor.js";
 
 const irVersion = 10;
-const operatorSets = { "": 21, "com.microsoft": 1 };
+/** CUDA's kernels follow new operator sets late, and an operator without its exact version runs on the CPU. */
+const operatorSets = (device: Device) => ({ "": device === "cuda" ? 19 : 21, "com.microsoft": 1 });
 const attributeTypes = { float: 1, integer: 2, text: 3, graph: 5, integers: 7 };
-
-const isSubgraph = (attribute: Attribute): attribute is Subgraph =>
-  typeof attribute === "object" && "nodes" in attribute;
 
 /** Adds to `live` every tensor that those already in it need, so that the rest is never written. */
 function markLive(nodes: Node[], live: Set<Tensor>): void {
@@ -109,7 +109,7 @@ class ModelWriter {
 }
 
 /** The model that computes `outputs`. Inputs and constants that they do not need are left out. */
-export function toOnnx(graph: Graph, outputs: Record<string, Tensor>): Uint8Array {
+export function toOnnx(graph: Graph, outputs: Record<string, Tensor>, device: Device = "cpu"): Uint8Array {
   const names = new Map([...graph.inputs].map(([name, tensor]) => [tensor, name]));
   const results = Object.entries(outputs).map(([name, tensor]) => {
     // A tensor has one name, so one that is named already, or is a constant, goes through a copy.
@@ -118,16 +118,17 @@ export function toOnnx(graph: Graph, outputs: Record<string, Tensor>): Uint8Arra
     names.set(result, name);
     return result;
   });
+  const nodes = lower(graph, graph.nodes, device);
   const live = new Set(results);
-  markLive(graph.nodes, live);
+  markLive(nodes, live);
   const inputs = [...graph.inputs.values()].filter((tensor) => live.has(tensor));
   const constants = [...graph.constants].filter(([tensor]) => live.has(tensor));
 
   const model = new ModelWriter(names, live);
   model.integer(1, irVersion);
   model.text(2, "kindred");
-  model.message(7, () => model.graph({ inputs, outputs: results, nodes: graph.nodes }, constants));
-  for (const [domain, version] of Object.entries(operatorSets)) {
+  model.message(7, () => model.graph({ inputs, outputs: results, nodes }, constants));
+  for (const [domain, version] of Object.entries(operatorSets(device))) {
     model.message(8, () => {
       model.text(1, domain);
       model.integer(2, version);

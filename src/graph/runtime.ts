@@ -1,6 +1,7 @@
-/** The one place that calls ONNX Runtime. */
+/** The one place that loads ONNX Runtime and opens its sessions. */
 import { createRequire } from "node:module";
-import type { InferenceSession } from "onnxruntime-node";
+import type { InferenceSession, Tensor as RuntimeTensor } from "onnxruntime-node";
+import { type Device, inTurn, missingDevice } from "../system/devices.js";
 import { toOnnx } from "./onnx.js";
 import { Graph, type Tensor, typeOfData, type Value } from "./tensor.js";
 
@@ -25,9 +26,38 @@ export interface Program<Output extends string = string> {
 export async function compile<Output extends string>(
   threads: number,
   build: (graph: Graph) => Record<Output, Tensor>,
+  device: Device = "cpu",
 ): Promise<Program<Output>> {
+  await checkDevice(device);
+  return programOf(await openSession(threads, build, device), device);
+}
+
+const checks = new Map<Device, Promise<void>>([["cpu", Promise.resolve()]]);
+
+/** Refuses a device that cannot run the smallest of graphs, so that a fault in a real one is not blamed on it. */
+export function checkDevice(device: Device = "cpu"): Promise<void> {
+  async function check(): Promise<void> {
+    try {
+      const session = await openSession(1, (graph) => ({ y: graph.input("x", "float32", [1]) }), device);
+      await inTurn(device, () => session.release());
+    } catch (error) {
+      throw missingDevice(device, (error as Error).message);
+    }
+  }
+  if (!checks.has(device)) checks.set(device, check());
+  return checks.get(device)!;
+}
+
+/** The outputs named in `held` stay in the GPU's memory, which only WebGPU allows. */
+export function openSession(
+  threads: number,
+  build: (graph: Graph) => Record<string, Tensor>,
+  device: Device,
+  held: readonly string[] = [],
+): Promise<InferenceSession> {
   const graph = new Graph();
   const options: InferenceSession.SessionOptions = {
+    executionProviders: [device],
     intraOpNumThreads: threads,
     interOpNumThreads: 1,
     // The graphs name fused operators themselves, so the optimiser would only add to start-up.
@@ -36,28 +66,31 @@ export async function compile<Output extends string>(
     enableMemPattern: false,
     logSeverityLevel: 3,
   };
+  if (held.length > 0) options.preferredOutputLocation = Object.fromEntries(held.map((name) => [name, "gpu-buffer"]));
   if (process.env.PROFILE) Object.assign(options, { enableProfiling: true, profileFilePrefix: process.env.PROFILE }); // TEMP
-  return programOf(await runtime.InferenceSession.create(toOnnx(graph, build(graph)), options));
+  const model = toOnnx(graph, build(graph), device);
+  return inTurn(device, () => runtime.InferenceSession.create(model, options));
 }
 
-function programOf<Output extends string>(session: InferenceSession): Program<Output> {
+export const toRuntime = ({ data, shape }: Value): RuntimeTensor => new runtime.Tensor(typeOfData(data), data, shape);
+
+export function fromRuntime(results: Record<string, RuntimeTensor>): Record<string, Value> {
+  const values: Record<string, Value> = {};
+  for (const name in results) values[name] = { data: results[name].data as Value["data"], shape: results[name].dims };
+  return values;
+}
+
+function programOf<Output extends string>(session: InferenceSession, device: Device): Program<Output> {
   return {
     inputs: session.inputNames,
     async run(inputs, wanted) {
-      const feeds: Record<string, InstanceType<typeof runtime.Tensor>> = {};
-      for (const name of session.inputNames) {
-        const { data, shape } = inputs[name];
-        feeds[name] = new runtime.Tensor(typeOfData(data), data, shape);
-      }
-      const results = await session.run(feeds, wanted ?? session.outputNames);
-      const outputs: Record<string, Value> = {};
-      for (const name in results)
-        outputs[name] = { data: results[name].data as Value["data"], shape: results[name].dims };
-      return outputs;
+      const feeds: Record<string, RuntimeTensor> = {};
+      for (const name of session.inputNames) feeds[name] = toRuntime(inputs[name]);
+      return fromRuntime(await inTurn(device, () => session.run(feeds, wanted ?? session.outputNames)));
     },
     release: () => {
       if (process.env.PROFILE) session.endProfiling();
-      return session.release();
+      return inTurn(device, () => session.release());
     }, // TEMP
   };
 }

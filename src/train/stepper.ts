@@ -1,11 +1,13 @@
-/** Runs many updates in one call to the runtime, so that the state is copied out only once for all of them. */
+/** Drives `Update.trace`, with the state kept inside the runtime from one update to the next. */
 import { add, sumOfSquares } from "../graph/arithmetic.js";
 import { loop } from "../graph/loop.js";
 import { joinRagged, raggedInput } from "../graph/ragged.js";
+import { compileResident } from "../graph/resident.js";
 import { compile } from "../graph/runtime.js";
-import type { Value } from "../graph/tensor.js";
+import type { Graph, Tensor, Value } from "../graph/tensor.js";
 import type { Weights } from "../model/safetensors.js";
 import type { Feed } from "../model/sequences.js";
+import type { Device } from "../system/devices.js";
 import type { Update } from "./update.js";
 
 export interface Stepper {
@@ -18,24 +20,50 @@ export interface Stepper {
   release(): Promise<void>;
 }
 
-export async function compileStepper(update: Update, initial: Weights, threads: number): Promise<Stepper> {
+export function compileStepper(update: Update, initial: Weights, threads: number, device?: Device): Promise<Stepper> {
+  return device === "webgpu" ? residentStepper(update, initial) : loopStepper(update, initial, threads, device);
+}
+
+/** Rounding to 8 bits swallows NaN, so the loss alone would not show that weights have gone bad. */
+const weightNormOf = (update: Update, state: Map<string, Tensor>): Tensor =>
+  [...update.weightsOf(state).values()].map(sumOfSquares).reduce((total, part) => add(total, part));
+
+/** WebGPU has no Loop, so each update is a call, and the GPU's buffers are fed back. */
+async function residentStepper(update: Update, initial: Weights): Promise<Stepper> {
+  const program = await compileResident(initial, (current, graph) => {
+    const { state, surprise, norm } = update.trace(current, graph.input.bind(graph));
+    return { state, report: [surprise, norm, weightNormOf(update, state)] };
+  });
+  async function run(feeds: readonly Feed[]): Promise<number[]> {
+    const surprises: number[] = [];
+    for (const feed of feeds) {
+      const report = await program.advance(feed);
+      if (!report) break;
+      surprises.push(report[0]);
+    }
+    return surprises;
+  }
+  return { ...program, run };
+}
+
+/** Runs many updates in one call, so that the state is copied out only once for all of them. */
+async function loopStepper(update: Update, initial: Weights, threads: number, device?: Device): Promise<Stepper> {
   const names = [...initial.keys()];
   const named = <Item>(items: Item[]) => new Map(names.map((name, index) => [name, items[index]]));
-  const program = await compile<string>(threads, (graph) => {
+  const build = (graph: Graph): Record<string, Tensor> => {
     const inputs = [...initial].map(([name, { shape }]) => graph.input(name, "float32", shape));
     const { state, outputs } = loop(graph.input("updates", "int32", []), inputs, (pass, current) => {
       const { state, surprise, norm } = update.trace(named(current), (...array) => raggedInput(pass, ...array));
       return { state: names.map((name) => state.get(name)!), outputs: [surprise, norm] };
     });
-    const weights = [...update.weightsOf(named(state)).values()];
     return {
       ...Object.fromEntries(names.map((name, index) => [`next ${name}`, state[index]])),
       surprises: outputs[0],
       norms: outputs[1],
-      // Rounding to 8 bits swallows NaN, so the loss alone would not show that weights have gone bad.
-      weightNorm: weights.map(sumOfSquares).reduce((total, part) => add(total, part)),
+      weightNorm: weightNormOf(update, named(state)),
     };
-  });
+  };
+  const program = await compile(threads, build, device);
 
   let state = initial;
   async function run(feeds: readonly Feed[]): Promise<number[]> {
