@@ -1,6 +1,6 @@
 /** The arguments that `run`, `augment` and `experiment` have in common. */
 import { type Command, Option } from "commander";
-import { positiveInteger, positiveNumber, seedOption, threadsOption } from "./options.js";
+import { deviceOption, positiveInteger, positiveNumber, seedOption, threadsOption } from "./options.js";
 import { settingOptions } from "./training-options.js";
 
 export function projectCommand(program: Command, name: string): Command {
@@ -13,6 +13,7 @@ export function projectCommand(program: Command, name: string): Command {
       new Option("--preset <name>", "the paper's own model and settings, for a large machine").choices(["paper"]),
     )
     .addOption(seedOption())
+    .addOption(deviceOption())
     .addOption(threadsOption());
   const settings = settingOptions();
   for (const option of settings) command.addOption(option);

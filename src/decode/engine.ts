@@ -6,6 +6,7 @@ import type { ModelConfig } from "../model/folder.js";
 import { constantParameters, FrozenLayers, Layers } from "../model/layers.js";
 import { loadNeuralModel, type NeuralModel } from "../model/neural.js";
 import { longestSentence } from "../model/transformer.js";
+import type { Device } from "../system/devices.js";
 import { endId, type Subwords } from "../text/subwords.js";
 import { searchAll } from "./batches.js";
 import { Decoder } from "./decoder.js";
@@ -57,12 +58,12 @@ export function neuralEngine(network: Network, { subwords, weights }: NeuralMode
 export async function loadNeuralEngine(
   folder: string,
   config: ModelConfig,
-  { threads = 1, precision = "int8" }: { threads?: number; precision?: Precision } = {},
+  { threads = 1, precision = "int8", device }: { threads?: number; precision?: Precision; device?: Device } = {},
 ): Promise<Engine> {
   const [model, exact] = await Promise.all([loadNeuralModel(folder, config), eightBitProductsAreExact()]);
   const layersOf = (graph: Graph) =>
     precision === "int8"
       ? new FrozenLayers(graph, model.weights, exact ? 127 : 63)
       : new Layers({ parameter: constantParameters(graph, model.weights) });
-  return neuralEngine(await compileNetwork(model.size, layersOf, threads), model);
+  return neuralEngine(await compileNetwork(model.size, layersOf, threads, device), model);
 }

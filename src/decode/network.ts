@@ -9,6 +9,7 @@ import type { Graph, Tensor } from "../graph/tensor.js";
 import type { Layers } from "../model/layers.js";
 import { Sequences } from "../model/sequences.js";
 import { type Prefixes, scaled, Transformer, type TransformerSize } from "../model/transformer.js";
+import type { Device } from "../system/devices.js";
 
 /** The last token of each hypothesis. Rows are sentences × hypotheses, and all prefixes have one length. */
 class LastTokens implements Prefixes {
@@ -66,12 +67,14 @@ export async function compileNetwork(
   size: TransformerSize,
   layersOf: (graph: Graph) => Layers,
   threads: number,
+  device?: Device,
 ): Promise<Network> {
-  const encoder = await compile(threads, (graph) => {
+  const program = (build: (graph: Graph) => Record<string, Tensor>) => compile(threads, build, device);
+  const encoder = await program((graph) => {
     const source = new Sequences("source", graph.input.bind(graph), size.heads);
     return numbered("memory", new Transformer(size, layersOf(graph)).encode(source).tensors);
   });
-  const step = await compile(threads, (graph) => {
+  const step = await program((graph) => {
     const shape = ["sentences", size.heads, "sourceLength", size.width / size.heads];
     const memory = {
       mask: graph.input("mask", "float32", ["sentences", 1, 1, "sourceLength"]),

@@ -16,6 +16,7 @@ const resources = z
     account: name,
     qos: name,
     constraint: name,
+    gres: name.describe("Default: gpu:1 for the jobs that use `--device`."),
   })
   .partial();
 

@@ -63,8 +63,14 @@ async function readOwnInputs(project: Project, signal?: AbortSignal): Promise<Ow
   };
 }
 
-export function resourcesFor(kind: string, settings: SlurmSettings = {}, threads?: number): Resources {
-  const resources = { cpus: defaultJobCores, ...settings, ...(neuralKinds.includes(kind) && settings.training) };
+export function resourcesFor(kind: string, settings: SlurmSettings = {}, threads?: number, device = "cpu"): Resources {
+  const onGpu = device !== "cpu" && [...neuralKinds, "translate"].includes(kind);
+  const resources = {
+    cpus: defaultJobCores,
+    ...(onGpu && { gres: "gpu:1" }),
+    ...settings,
+    ...((onGpu || neuralKinds.includes(kind)) && settings.training),
+  };
   return { ...resources, cpus: singleThreadedKinds.includes(kind) ? 1 : (threads ?? resources.cpus) };
 }
 
@@ -74,10 +80,11 @@ export async function withWorkspace<Result>(
   { budget, rows, writes }: Job,
   work: (workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
-  const { out: folder, seed, threads, signal, onProgress, preset } = options;
+  const { out: folder, seed, threads, device, signal, onProgress, preset } = options;
   const training = { ...(preset && presets[preset].training), ...options.training };
   settingsOf(training);
-  const context = { seed, threads, signal, onProgress };
+  if (device && options.executor !== "slurm") await (await import("../graph/runtime.js")).checkDevice(device);
+  const context = { seed, threads, device, signal, onProgress };
   const own = (name: string) => join(folder, ".kindred", name);
   const executor = new Executor(own(""), stepKinds, context);
   const outputs = new Outputs(folder, own("written.json"));
@@ -103,7 +110,7 @@ export async function withWorkspace<Result>(
     );
     const execute: Workspace["execute"] = ({ endSeconds, jobs = 1 }) => {
       if (options.executor === "slurm") {
-        const resourcesOf = ({ kind }: Step) => resourcesFor(kind, project.slurm, threads);
+        const resourcesOf = ({ kind }: Step) => resourcesFor(kind, project.slurm, threads, device);
         return new Cluster(executor, { steps: [step, ...draft.steps], endSeconds }, resourcesOf).run();
       }
       if (jobs === 1) return executor.runAll(draft.steps, endSeconds);

@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import type { Device } from "./devices.js";
 
 export type ProgressEvent =
   { type: "progress"; task: string; fraction: number; detail?: string } | { type: "note" | "warning"; message: string };
@@ -9,6 +10,8 @@ export interface Context {
   seed?: number;
   /** Default: every core. */
   threads?: number;
+  /** Where neural models train and translate. Default: `cpu`. */
+  device?: Device;
   signal?: AbortSignal;
   onProgress?: (event: ProgressEvent) => void;
 }

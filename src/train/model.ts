@@ -3,11 +3,13 @@ import { createHash } from "node:crypto";
 import { basename, dirname, join, resolve } from "node:path";
 import type { PairFiles } from "../corpus/parallel.js";
 import { eightBitProductsAreExact } from "../graph/linear.js";
+import { checkDevice } from "../graph/runtime.js";
 import { checkModelDestination } from "../model/folder.js";
 import { initialWeights, type NeuralModel, saveNeuralModel, sizeProblem } from "../model/neural.js";
 import { encodeSafetensors } from "../model/safetensors.js";
 import type { TransformerSize } from "../model/transformer.js";
 import { type Context, seedOf, threadsOf } from "../system/context.js";
+import { precisionOn } from "../system/devices.js";
 import { UserError } from "../system/errors.js";
 import { Stopwatch } from "../system/stopwatch.js";
 import type { Subwords } from "../text/subwords.js";
@@ -75,7 +77,8 @@ export async function trainNeural(
   sizeOf(settings, settings.vocabulary ?? 1);
   await checkModelDestination(options.out);
   const exact = await eightBitProductsAreExact();
-  const { precision = exact ? "int8" : "fp32" } = settings;
+  const precision = precisionOn(options.device, settings.precision) ?? (exact ? "int8" : "fp32");
+  await checkDevice(options.device);
   if (precision === "int8" && !exact) {
     throw new UserError("This processor's 8-bit products overflow.", { remedy: "Train with --precision fp32." });
   }
@@ -94,7 +97,7 @@ export async function trainNeural(
     },
   );
   try {
-    const compile: Course["compile"] = (state) => compileStepper(update, state, threads);
+    const compile: Course["compile"] = (state) => compileStepper(update, state, threads, options.device);
     const course = {
       ...material,
       update,

@@ -1,19 +1,25 @@
 import type { Engine } from "../model/engine.js";
 import type { ModelConfig } from "../model/folder.js";
+import { type Device, precisionOn } from "../system/devices.js";
 import { UserError } from "../system/errors.js";
 
 export interface EngineOptions {
   /** Of a neural model's arithmetic. Default: the engine's own. */
   precision?: "int8" | "fp32";
+  /** Where a neural model runs. Default: `cpu`. */
+  device?: Device;
 }
 
 /** A single-threaded engine. Only the code of the model's own architecture is loaded. */
-export async function loadEngine(folder: string, config: ModelConfig, { precision }: EngineOptions): Promise<Engine> {
+export async function loadEngine(folder: string, config: ModelConfig, options: EngineOptions): Promise<Engine> {
+  const { precision, device = "cpu" } = options;
   if (config.architecture === "phrase") {
     if (precision) throw new UserError("A phrase-based model has no precision to choose.", { remedy: "Leave it out." });
+    if (device !== "cpu")
+      throw new UserError("A phrase-based model runs only on the CPU.", { remedy: "Leave out --device." });
     const { loadPhraseEngine } = await import("../phrase/engine.js");
     return loadPhraseEngine(folder, config);
   }
   const { loadNeuralEngine } = await import("../decode/engine.js");
-  return loadNeuralEngine(folder, config, { threads: 1, precision });
+  return loadNeuralEngine(folder, config, { threads: 1, precision: precisionOn(device, precision), device });
 }

@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import type { Lines } from "../corpus/lines.js";
 import { type ModelConfig, readModelConfig, readModelFile } from "../model/folder.js";
 import { type Context, threadsOf } from "../system/context.js";
+import { lanesOn } from "../system/devices.js";
 import { UserError } from "../system/errors.js";
 import { Dispatcher } from "./dispatcher.js";
 import type { EngineOptions } from "./engines.js";
@@ -52,8 +53,8 @@ export async function startTranslator(folder: string, options: TranslatorOptions
   const threads = threadsOf(options);
   if (!(threads >= 1)) throw new UserError(`There cannot be ${threads} threads.`, { remedy: "Give 1 or more." });
   const dispatcher = new Dispatcher(
-    () => startLane({ folder, config, glossary, precision: options.precision }),
-    threads,
+    () => startLane({ folder, config, glossary, precision: options.precision, device: options.device }),
+    lanesOn(options.device, threads),
   );
 
   function translate(text: string, settings?: TranslateOptions): Promise<Translation>;

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import type { ServeOptions } from "../../serve/server.js";
-import { positiveInteger, threadsOption, wholeNumber } from "../options.js";
+import { deviceOption, positiveInteger, threadsOption, wholeNumber } from "../options.js";
 import { withProgress } from "../progress.js";
 
 export function register(program: Command): void {
@@ -19,6 +19,7 @@ export function register(program: Command): void {
       positiveInteger,
     )
     .option("--glossary <file>", "terms and the translations that they must get")
+    .addOption(deviceOption())
     .addOption(threadsOption())
     .action(async (models: string[], flags: Omit<ServeOptions, "models">) => {
       const { serve } = await import("../../serve/server.js");

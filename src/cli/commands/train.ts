@@ -3,7 +3,7 @@ import type { PairFiles } from "../../corpus/parallel.js";
 import { UserError } from "../../system/errors.js";
 import { defaultMinutes } from "../../train/schedule.js";
 import { flagOf, type Settings, settingsSchema } from "../../train/settings.js";
-import { positiveInteger, positiveNumber, seedOption, threadsOption } from "../options.js";
+import { deviceOption, positiveInteger, positiveNumber, seedOption, threadsOption } from "../options.js";
 import { withProgress } from "../progress.js";
 import { settingOptions } from "../training-options.js";
 
@@ -38,7 +38,8 @@ function filesOf({ source, target, weights, devSource, devTarget }: Flags) {
 }
 
 function refuseForeignFlags(flags: Flags): void {
-  const foreign = flags.arch === "phrase" ? [...Object.keys(settingsSchema.shape), "steps", "from"] : ["monolingual"];
+  const foreign =
+    flags.arch === "phrase" ? [...Object.keys(settingsSchema.shape), "steps", "from", "device"] : ["monolingual"];
   const name = foreign.find((key) => key in flags);
   if (name) throw new UserError(`--arch ${flags.arch} has no ${flagOf(name)}.`, { remedy: "Leave it out." });
 }
@@ -69,6 +70,7 @@ export function register(program: Command): void {
     .option("--monolingual <files...>", "target-language text for a phrase-based model")
     .option("--json", "print the result as JSON")
     .addOption(seedOption())
+    .addOption(deviceOption())
     .addOption(threadsOption());
   for (const option of settingOptions()) command.addOption(option);
   command.action(async (flags: Flags) => {

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { TranslateFileOptions } from "../../translate/file.js";
 import { fileFormats } from "../../translate/formats.js";
-import { positiveInteger, threadsOption, wholeNumber } from "../options.js";
+import { deviceOption, positiveInteger, threadsOption, wholeNumber } from "../options.js";
 import { withProgress } from "../progress.js";
 
 type Flags = Omit<TranslateFileOptions, "model" | "input" | "out"> & { out?: string };
@@ -29,6 +29,7 @@ export function register(program: Command): void {
     .option("--into <title>", "the column to fill (default: the target language)")
     .option("--sheet <name>", "a workbook's sheet, by name or number")
     .addOption(new Option("--precision <kind>", "of a neural model's arithmetic").choices(["int8", "fp32"]))
+    .addOption(deviceOption())
     .addOption(threadsOption())
     .action(async (model: string, file: string | undefined, flags: Flags) => {
       const { translateFile } = await import("../../translate/file.js");

@@ -33,8 +33,8 @@ export async function runJob(
   kinds: Record<string, StepKind>,
   context: Context,
 ): Promise<void> {
-  const { steps, endSeconds, seed } = JSON.parse(await readFile(file, "utf8")) as Plan & Pick<Context, "seed">;
-  const executor = new Executor(folder, kinds, { ...context, seed });
+  const { steps, endSeconds, seed, device } = JSON.parse(await readFile(file, "utf8")) as Plan & Context;
+  const executor = new Executor(folder, kinds, { ...context, seed, device });
   const needed = new Set([id]);
   for (const step of [...steps].reverse()) if (needed.has(step.id)) parentsOf(step).forEach((id) => needed.add(id));
   // All but the last are finished, so this only finds their files and counts their time.
@@ -69,7 +69,7 @@ export class Cluster {
   async run(): Promise<void> {
     const { context, finished } = this.executor;
     const { steps } = this.plan;
-    await writeAtomically(this.planPath, JSON.stringify({ ...this.plan, seed: context.seed }));
+    await writeAtomically(this.planPath, JSON.stringify({ ...this.plan, seed: context.seed, device: context.device }));
     try {
       for (let wait = 0, before = ""; ;) {
         await this.look();

@@ -55,7 +55,7 @@ export async function listJobs(): Promise<Map<string, Job>> {
 const quote = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
 export async function submitJob({ name, log, command, after, resources }: Submission): Promise<Job> {
-  const { cpus, memory, time, partition, account, qos, constraint } = resources;
+  const { cpus, memory, time, partition, account, qos, constraint, gres } = resources;
   const values = {
     "job-name": name,
     output: log.replaceAll("%", "%%"),
@@ -63,7 +63,7 @@ export async function submitJob({ name, log, command, after, resources }: Submis
     export: "ALL",
     "cpus-per-task": cpus,
     mem: memory?.replace(/[ b]/gi, ""),
-    ...{ time, partition, account, qos, constraint },
+    ...{ time, partition, account, qos, constraint, gres },
     dependency: after.length > 0 ? `afterok:${after.join(":")}` : undefined,
     "kill-on-invalid-dep": "yes",
     wrap: `exec ${command.map(quote).join(" ")}`,

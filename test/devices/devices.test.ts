@@ -1,0 +1,70 @@
+import { existsSync } from "node:fs";
+import { afterEach, expect, test, vi } from "vitest";
+import { resourcesFor } from "../../src/pipeline/workspace.js";
+import { inTurn } from "../../src/system/devices.js";
+import { trainModel } from "../../src/train/train.js";
+import { kindred } from "../harness.js";
+import { reversalTask, tiny } from "../train/reversal.js";
+import { expectToMatchCpu, InferenceSession, lossesAndGradients, stepperOn } from "./parity.js";
+
+afterEach(() => {
+  vi.restoreAllMocks();
+  vi.unstubAllEnvs();
+});
+
+test("the graph written for CUDA, run on the CPU, gives the CPU's losses and gradients", async () => {
+  const create = InferenceSession.create;
+  const spy = vi
+    .spyOn(InferenceSession, "create")
+    .mockImplementation((model, options) => create(model, { ...options, executionProviders: ["cpu"] }));
+  const stepper = await stepperOn("cuda");
+  expect(spy.mock.lastCall[1].executionProviders).toEqual(["cuda"]);
+  await expectToMatchCpu(await lossesAndGradients(stepper));
+});
+
+test.runIf(process.platform === "linux" && process.arch === "x64").each([
+  ["cuda", /install\.js/],
+  ["webgpu", /libvulkan1/],
+])("a missing %s is refused before any work, with what to install", (device, remedy) => {
+  const { path } = reversalTask(12);
+  vi.stubEnv("CUDA_VISIBLE_DEVICES", "-1");
+  vi.stubEnv("VK_DRIVER_FILES", path("none.json"));
+  vi.stubEnv("VK_ICD_FILENAMES", path("none.json"));
+  const train = ["train", "--source", path("train.in"), "--target", path("train.out")];
+  for (const command of [train, ["run", path("kindred.yaml")]]) {
+    const { status, stderr } = kindred([...command, "--out", path("out"), "--device", device]);
+    expect(stderr).toContain(`The device ${device} is not available`);
+    expect(stderr).toMatch(remedy);
+    expect(status).toBe(2);
+    expect(existsSync(path("out"))).toBe(false);
+  }
+});
+
+test.each([
+  [{ device: "webgpu", precision: "int8" }, "has no 8-bit products"],
+  [{ device: "gpu" }, "Choose one of cpu, webgpu, cuda"],
+])("training refuses %j", async (options, message) => {
+  const { path, corpora } = reversalTask(12);
+  await expect(trainModel({ ...tiny, corpora, steps: 1, out: path("model"), ...options })).rejects.toThrow(message);
+});
+
+test("WebGPU calls take turns in order, and a failure passes the turn on", async () => {
+  const events = [];
+  const call = (name) =>
+    inTurn("webgpu", async () => {
+      events.push(`${name} starts`);
+      await new Promise((resolve) => setTimeout(resolve, 5));
+      events.push(`${name} ends`);
+      throw new Error(name);
+    });
+  await Promise.allSettled([call("a"), call("b")]);
+  expect(events).toEqual(["a starts", "a ends", "b starts", "b ends"]);
+});
+
+test("only the Slurm jobs that use the device ask for a GPU", () => {
+  const kinds = ["train", "unsupervised", "translate", "lexicon"];
+  const asked = (settings, device) => kinds.map((kind) => resourcesFor(kind, settings, undefined, device).gres);
+  expect(asked({}, "cuda")).toEqual(["gpu:1", "gpu:1", "gpu:1", undefined]);
+  expect(asked({ training: { gres: "gpu:big:1" } }, "cuda")[2]).toBe("gpu:big:1");
+  expect(asked({}, undefined).filter(Boolean)).toEqual([]);
+});
