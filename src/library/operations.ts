@@ -41,15 +41,6 @@ async function score({ input, references, baseline, ...options }: ScoreOptions) 
   });
 }
 
-async function withCard<Options extends TrainOptions | PhraseTrainingOptions, Result extends object>(
-  options: Options,
-  train: (options: Options) => Promise<Result>,
-): Promise<Result> {
-  const result = await train(options);
-  await (await import("../pipeline/training-card.js")).addTrainingCard(options, result);
-  return result;
-}
-
 export const operations = {
   augment: async (options: RunOptions) => (await import("../pipeline/augment.js")).augmentProject(options),
   check: async (options: CheckOptions) => (await import("../pipeline/check.js")).checkProject(options),
@@ -61,9 +52,9 @@ export const operations = {
     (await import("../pipeline/lexicon-project.js")).projectLexicon(options),
   run: async (options: RunOptions) => (await import("../pipeline/run.js")).runProject(options),
   score,
-  train: async (options: TrainOptions) => withCard(options, (await import("../train/train.js")).trainModel),
+  train: async (options: TrainOptions) => (await import("../pipeline/train.js")).train(options),
   trainConverter: async (options: ConverterOptions) => (await import("../phrase/converter.js")).trainConverter(options),
-  trainPhrases: async (options: PhraseTrainingOptions) => withCard(options, (await import("../phrase/train.js")).trainPhraseModel),
+  trainPhrases: async (options: PhraseTrainingOptions) => (await import("../pipeline/train.js")).trainPhrases(options),
   translateFile: async (options: TranslateFileOptions) => (await import("../translate/file.js")).translateFile(options),
 };
 

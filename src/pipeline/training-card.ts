@@ -8,7 +8,6 @@ import { escapeMarkdown, toMarkdown } from "../report/table.js";
 import { seedOf } from "../system/context.js";
 import type { TrainingResult } from "../train/fit.js";
 import type { TrainOptions } from "../train/train.js";
-import { validationSentences } from "../train/validation.js";
 import { version } from "./graph/executor.js";
 import { extendModel } from "./steps/model.js";
 
@@ -24,7 +23,7 @@ function scoresOf({ kept, devBleu }: Result): string {
   const caveat = "The dev set also guided training, so expect less on new text.";
   if (devBleu !== undefined) return `BLEU ${formatScore(devBleu)} on the dev set. ${caveat}`;
   if (!kept) return "None: it was trained without a dev set.";
-  return `chrF ${formatScore(kept.devChrf)} with greedy search on up to ${validationSentences} dev sentences. ${caveat}`;
+  return `chrF ${formatScore(kept.devChrf)} with greedy search on a sample of the dev set. ${caveat}`;
 }
 
 /** Adds `README.md` to the model that training has just written to `options.out`. */

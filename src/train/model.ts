@@ -21,6 +21,7 @@ import { type Budget, checkBudget } from "./schedule.js";
 import { type Settings, settingsOf } from "./settings.js";
 import { compileStepper } from "./stepper.js";
 import { Update } from "./update.js";
+import { validationSentences } from "./validation.js";
 
 export interface NeuralOptions extends Partial<Settings>, Budget, Context {
   /** The model's folder. */
@@ -92,7 +93,7 @@ export async function trainNeural(
     {
       data: examples.fingerprint(),
       subwords: digest([JSON.stringify(model.subwords)]),
-      settings: JSON.stringify([settings, seed, options.steps, Boolean(material.validator)]),
+      settings: JSON.stringify([settings, seed, options.steps, material.validator && validationSentences(options)]),
       "starting weights": material.trained ? digest(encodeSafetensors(model.weights)) : "",
     },
   );

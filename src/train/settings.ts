@@ -16,7 +16,11 @@ export const settingsSchema = z.object({
   dropout: share.default(0.1).describe("share of activations dropped"),
   smoothing: share.default(0.1).describe("label smoothing"),
   optimizer: z.enum(["muon", "adamw"]).default("muon").describe("for the dense layers; the rest always use AdamW"),
-  rate: z.number().positive().optional().describe("peak learning rate (default: 1.4 / width with Muon, 0.5 / width with AdamW)"),
+  rate: z
+    .number()
+    .positive()
+    .optional()
+    .describe("peak learning rate (default: 1.4 / width with Muon, 0.5 / width with AdamW)"),
   patience: whole.optional().describe("stop when the dev loss has not fallen for this many twentieths of the budget"),
   precision: z
     .enum(["int8", "fp32"])

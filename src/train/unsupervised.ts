@@ -120,8 +120,8 @@ function sentenceOf({ source, target }: Example): Sentence {
   return { tokens: Array.from(target).slice(0, -1), isSource: source[0] === sourceTag };
 }
 
-function heldSentences(examples: Examples): Sentence[] {
-  const chosen = spread(examples.corpora[0].end, validationSentences / 2);
+function heldSentences(examples: Examples, count: number): Sentence[] {
+  const chosen = spread(examples.corpora[0].end, count);
   return Array.from(chosen, (index) => sentenceOf(examples.at(index)));
 }
 
@@ -144,7 +144,9 @@ export function trainUnsupervised(options: UnsupervisedOptions): Promise<Trainin
     const network = await compileLiveNetwork(model.size, threadsOf(options));
     const real = options.dev && (await devValidator(model, options.dev, options));
     const validator: Validator = {
-      validate: real?.validate ?? (await roundTripValidator(network, subwords, heldSentences(examples), target)),
+      validate:
+        real?.validate ??
+        (await roundTripValidator(network, subwords, heldSentences(examples, validationSentences(options)), target)),
       release: async () => void (await Promise.all([real?.release(), releaseNetwork(network)])),
     };
     const batchAt = batchSeries(examples, settings.batchTokens, seed);

@@ -11,9 +11,12 @@ import { type Context, threadsOf } from "../system/context.js";
 import { type TextSettings, TextTranslator } from "../translate/texts.js";
 import { readExamples } from "./examples.js";
 import { compileLoss, meanLoss, sampleBatches, spread } from "./measure.js";
+import type { Budget } from "./schedule.js";
 
-/** More would cost time and hardly change which weights are chosen. */
-export const validationSentences = 400;
+/** More than 400 would hardly change which weights are chosen, and a short budget has time for fewer. */
+export function validationSentences({ minutes = Infinity }: Budget): number {
+  return Math.ceil(Math.min(400, 20 + 100 * minutes));
+}
 
 export interface Validation {
   devLoss?: number;
@@ -35,12 +38,12 @@ export function compileLiveNetwork(size: TransformerSize, threads: number): Prom
 export async function devValidator(
   model: NeuralModel,
   dev: PairFiles,
-  options: Context & TextSettings,
+  options: Budget & Context & TextSettings,
 ): Promise<Validator> {
   const all = await collectLines(readPairs(dev.source, dev.target));
-  const pairs = Array.from(spread(all.length, validationSentences), (index) => all[index]);
+  const pairs = Array.from(spread(all.length, validationSentences(options)), (index) => all[index]);
   const [sources, references] = [0, 1].map((side) => pairs.map((pair) => pair[side]));
-  const batches = sampleBatches(await readExamples([dev], model.subwords, options), validationSentences);
+  const batches = sampleBatches(await readExamples([dev], model.subwords, options), pairs.length);
   const loss = await compileLoss(model.size, threadsOf(options));
   const network = await compileLiveNetwork(model.size, threadsOf(options));
   return {

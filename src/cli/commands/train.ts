@@ -60,7 +60,11 @@ export function register(program: Command): void {
     .option("--source-language <code>", "recorded in the model; decides how capitals are handled")
     .option("--target-language <code>", "the same for the translations")
     .addOption(new Option("--arch <name>", "kind of model").choices(["transformer", "phrase"]).default("transformer"))
-    .option("--minutes <n>", `working time for all of it (default: ${defaultMinutes})`, positiveNumber)
+    .option(
+      "--minutes <n>",
+      `working time for all of it (default: ${defaultMinutes} for a neural model)`,
+      positiveNumber,
+    )
     .addOption(
       new Option("--steps <n>", "updates instead of a time; repeatable to the bit")
         .argParser(positiveInteger)
@@ -76,11 +80,10 @@ export function register(program: Command): void {
   command.action(async (flags: Flags) => {
     refuseForeignFlags(flags);
     const options = { ...flags, ...filesOf(flags) };
-    const train =
-      flags.arch === "phrase"
-        ? (await import("../../phrase/train.js")).trainPhraseModel
-        : (await import("../../train/train.js")).trainModel;
-    const result = await withProgress<{ seconds: number }>((context) => train({ ...options, ...context }));
+    const { train, trainPhrases } = await import("../../pipeline/train.js");
+    const result = await withProgress<{ seconds: number }>((context) =>
+      (flags.arch === "phrase" ? trainPhrases : train)({ ...options, ...context }),
+    );
     if (flags.json) console.log(JSON.stringify(result));
     else console.error(`Wrote ${flags.out} after ${Math.round(result.seconds)} s.`);
   });
