@@ -1,46 +1,57 @@
 /** How the kinds of evidence for a candidate are weighed against each other: one log-linear model for any language. */
 
-/** Fitted by maximum likelihood to held-out related–low sentence pairs, in all language pairs and data sizes at once. */
+/** Fitted by bench/lexicon-weights.ts to held-out sentence pairs, in two language pairs and several data sizes at once. */
 export const weights = {
   /** What the learnt rewrite rules charge for it, in nats beyond their first choice. */
-  spellingCost: -0.2,
+  spellingCost: -0.02,
   /** Edit similarity to the rules' first choice, from 0 to 1. */
-  likeness: 5.55,
-  /** For a word of the low-resource text: its length less that cost, since long words are not found by chance. */
-  cognate: 0.44,
+  likeness: 4.16,
+  /** How much of its first four letters, and of its last four, it shares with that choice. */
+  beginning: 1.93,
+  ending: 3.28,
+  /** Log of how much shorter it is than that choice. */
+  shorter: -7.3,
+  /** For a word of the low-resource text: its length less its cost, since long words are not found by chance. */
+  cognate: 0.57,
   /** How surely it is the translation of the word's stem with the word's ending respelled. */
-  inflected: 4.9,
+  inflected: 5.31,
   /** It is the related word itself. */
-  same: 1.77,
+  same: 2.26,
   /** It is the related word itself, times how surely that is a name. */
-  name: 1.5,
+  name: 2.68,
   /** It occurs in the low-resource text. */
-  attested: 1.19,
-  /** For a word that does not: the letter model's opinion. */
-  plausibility: 0.24,
+  attested: 0.07,
+  /** For a word that does not: its cost once more, and the letter model's opinion. */
+  inventionCost: -0.48,
+  plausibility: 0.48,
+  /** How far one of the two words is a name and the other is not. */
+  nameMismatch: -1.75,
   /** Log of how much rarer it is than the related word's frequency predicts. */
-  rarer: -2.8,
-  /** Log of how much commoner. */
-  commoner: 0.79,
+  rarer: -5.04,
   /** The share of its occurrences that other related words already account for. */
-  taken: -3.12,
+  taken: -2.39,
   /** Mean log ratio by which it fits between the translated neighbours of the related word. */
-  context: 2.84,
-  /** Cosine of the mapped vectors. */
-  cosine: 4.16,
-  /** The inverse of its rank among the CSLS neighbours. */
-  nearest: -1.73,
+  context: 2.24,
+  /** The same, times how common the related word is, from 0 to 1. */
+  commonContext: 2.41,
+  /** How far the cosine of the mapped vectors is above that of chance neighbours, times their trust. */
+  cosine: 2,
+  /** The inverse of its rank among the CSLS neighbours, times that trust. */
+  nearest: 1,
   /** By way of the pivot language: √P(low | related), and √(P(low | related) P(related | low)). */
-  triangulated: 8.53,
-  triangulatedMutually: 5.9,
-  /** The same from direct pairs. */
-  direct: 6.7,
-  directMutually: 6.79,
+  triangulated: 10.52,
+  triangulatedMutually: 6.25,
+  /** From direct pairs: √P(low | related), and whether they link the two at all. */
+  direct: 6.69,
+  linkedDirectly: 7.54,
   /** It is two words. */
-  split: -0.1,
+  split: -1.48,
   /** It was put together from the translations of the related word's parts. */
-  composed: 2.35,
+  composed: 3.02,
 };
+
+/** The weights are fitted to make the best choice. Divided by this, they also give each choice its fair chance. */
+export const temperature = 3;
 
 export type Features = Record<keyof typeof weights, number>;
 
@@ -56,7 +67,10 @@ export function rank<Item extends { features: Features; score: number }>(candida
     for (const name of names) candidate.score += weights[name] * candidate.features[name];
   }
   const highest = candidates.sort((a, b) => b.score - a.score)[0].score;
-  const total = candidates.reduce((sum, candidate) => sum + (candidate.score = Math.exp(candidate.score - highest)), 0);
+  const total = candidates.reduce(
+    (sum, candidate) => sum + (candidate.score = Math.exp((candidate.score - highest) / temperature)),
+    0,
+  );
   for (const candidate of candidates) candidate.score /= total;
   return candidates;
 }

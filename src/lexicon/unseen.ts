@@ -8,7 +8,7 @@ import { Speller } from "./spelling/speller.js";
 /** Fewer cognates than this, as in a list written by hand, are no ground for changing other words. */
 const fewestCognates = 50;
 
-export const confidentScore = 0.6;
+export const confidentScore = 0.42;
 /** A capital may only mark the start of a sentence, but an unseen word that has one is mostly a name. */
 const nameShareOfCapitalized = 0.8;
 
@@ -20,7 +20,17 @@ export function learnRespeller(entries: readonly LexiconEntry[]): Respeller {
     ({ related, score, evidence }) => score >= confidentScore && isWord(related) && !evidence.includes("name"),
   );
   if (sure.filter(({ evidence }) => evidence.includes("spelling")).length < fewestCognates) return () => [];
+  const names = new Set(attested.filter(({ evidence }) => evidence.includes("name")).map(({ low }) => low));
   const pairs = sure.map(({ related, low }) => [related, low] as const);
   const speller = new Speller(pairs, new KnownWords([...new Set(attested.map(({ low }) => low))]));
-  return (word, capitalized) => worthKeeping(rank(speller.candidates(word, capitalized ? nameShareOfCapitalized : 0)));
+  return (word, capitalized) => {
+    const nameShare = capitalized ? nameShareOfCapitalized : 0;
+    const candidates = speller.candidates(word, nameShare);
+    for (const { low, features } of candidates) {
+      // Every known word already translates some listed word.
+      features.taken = features.attested;
+      features.nameMismatch = features.attested * Math.abs(nameShare - (names.has(low) ? 1 : 0));
+    }
+    return worthKeeping(rank(candidates));
+  };
 }

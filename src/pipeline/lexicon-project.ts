@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { readLines } from "../corpus/lines.js";
 import { readLexicon, writeLexicon } from "../lexicon/file.js";
 import { type GoldScore, scoreLexicon } from "../lexicon/gold.js";
+import type { Lexicon } from "../lexicon/lexicon.js";
 import { type SubstitutionCounts, Substituter } from "../lexicon/substitute.js";
 import type { Context } from "../system/context.js";
 import { checkDestination, writeDestination } from "../system/destination.js";
@@ -14,7 +15,7 @@ import { prepareData } from "./prepare.js";
 import type { PreparedData, PreparedText } from "./prepared.js";
 import { loadProject, type Project } from "./project.js";
 
-export interface ProjectLexiconOptions extends Context {
+export interface LearnLexiconOptions extends Context {
   /** The project file. */
   project: string;
   /** The TSV file to write. */
@@ -24,15 +25,17 @@ export interface ProjectLexiconOptions extends Context {
   gold?: string;
 }
 
-export interface ProjectLexicon extends BuiltLexicon {
+export interface LexiconReport extends Omit<BuiltLexicon, "lexicon"> {
+  /** The rows written. */
+  entries: number;
   /** What substitution does to the start of the project's related-language text. */
   counts: SubstitutionCounts;
   gold?: GoldScore;
 }
 
-const sampledTokens = 200_000;
+const sampledTokens = 100_000;
 
-export function lexiconInputs(project: Project, data: PreparedData): LexiconOptions {
+function inputsOf(project: Project, data: PreparedData): LexiconOptions {
   const { languages, monolingual, parallel, turkic } = data;
   const [low, related] = [languages.low, languages.related!];
   const ownText = (text?: PreparedText) => (text?.fromParallel ? undefined : text?.file);
@@ -46,7 +49,7 @@ export function lexiconInputs(project: Project, data: PreparedData): LexiconOpti
   };
 }
 
-async function countChanges({ lexicon }: BuiltLexicon, text?: PreparedText): Promise<SubstitutionCounts> {
+async function countChanges(lexicon: Lexicon, text?: PreparedText): Promise<SubstitutionCounts> {
   const substituter = new Substituter(lexicon);
   for await (const lines of text ? readLines(text.file) : []) {
     for (const line of lines) substituter.line(line);
@@ -55,9 +58,12 @@ async function countChanges({ lexicon }: BuiltLexicon, text?: PreparedText): Pro
   return substituter.counts;
 }
 
-/** Cleans a project's text as a run would, learns the lexicon from it and saves that. */
-export async function projectLexicon(options: ProjectLexiconOptions): Promise<ProjectLexicon> {
-  const { project: file, out, method, gold: goldFile, ...context } = options;
+/** Cleans a project's text as a run would, and keeps the cleaned files for as long as `work` takes. */
+export async function withLexiconInputs<Result>(
+  file: string,
+  context: Context,
+  work: (inputs: LexiconOptions, data: PreparedData, folder: string) => Promise<Result>,
+): Promise<Result> {
   const project = await loadProject(file);
   if (project.related === undefined) {
     throw new UserError("A lexicon leads from a related language, and this project names none.", {
@@ -65,17 +71,25 @@ export async function projectLexicon(options: ProjectLexiconOptions): Promise<Pr
       remedy: "Add `related:` with its code, and list some text in it.",
     });
   }
-  await checkDestination(out);
   const folder = await mkdtemp(join(tmpdir(), "kindred-lexicon-"));
   try {
     const data = await prepareData(project, folder, context);
-    const names = { relatedLanguage: project.related, lowLanguage: data.languages.low };
-    const gold = goldFile === undefined ? undefined : await readLexicon(goldFile, names);
-    const built = await buildLexicon({ ...context, ...lexiconInputs(project, data), method });
-    await writeDestination(out, () => writeLexicon(out, built.lexicon));
-    const counts = await countChanges(built, data.monolingual.related);
-    return { ...built, counts, gold: gold && scoreLexicon(built.lexicon, gold) };
+    return await work({ ...context, ...inputsOf(project, data) }, data, folder);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** Learns the lexicon of a project, and saves it. */
+export async function learnLexicon(options: LearnLexiconOptions): Promise<LexiconReport> {
+  const { project, out, method, gold: goldFile, ...context } = options;
+  await checkDestination(out);
+  return withLexiconInputs(project, context, async (inputs, data) => {
+    const names = { relatedLanguage: inputs.languages.related, lowLanguage: inputs.languages.low };
+    const gold = goldFile === undefined ? undefined : await readLexicon(goldFile, names);
+    const { lexicon, ...report } = await buildLexicon({ ...inputs, method });
+    await writeDestination(out, () => writeLexicon(out, lexicon));
+    const counts = await countChanges(lexicon, data.monolingual.related);
+    return { ...report, entries: lexicon.entries.length, counts, gold: gold && scoreLexicon(lexicon, gold) };
+  });
 }

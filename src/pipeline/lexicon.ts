@@ -3,7 +3,7 @@ import { type Lines, readLines } from "../corpus/lines.js";
 import { readPairs } from "../corpus/parallel.js";
 import { readLexicon } from "../lexicon/file.js";
 import { withGiven } from "../lexicon/given.js";
-import { gatherEvidence } from "../lexicon/induction/evidence.js";
+import { addDirectPairs, type Evidence, gatherEvidence } from "../lexicon/induction/evidence.js";
 import { induceLexicon } from "../lexicon/induction/induce.js";
 import { bestEntries, type Lexicon, type LexiconEntry } from "../lexicon/lexicon.js";
 import { paperLexicon } from "../lexicon/paper.js";
@@ -52,7 +52,7 @@ export interface BuiltLexicon {
 /** The default method leans less on vectors, so it trains them for fewer words and bounds their time. */
 const lightVectors: VectorOptions = { maxWords: 50_000, maxTokens: 8_000_000 };
 /** With fewer tokens than this in either language, vectors add nothing to the other evidence. */
-const fewestTokensForVectors = 50_000;
+const fewestTokensForVectors = 1_000_000;
 const lowestKinship = 0.3;
 
 const casingOf = ({ languages, turkic }: LexiconOptions, role: Role): Casing =>
@@ -99,29 +99,36 @@ async function byPaper(options: LexiconOptions): Promise<Learnt> {
   return { entries, seedCount: mapped.seedCount };
 }
 
-async function byAllEvidence(options: LexiconOptions, own: LexiconEntry[]): Promise<Learnt> {
-  const { languages, monolingual = {}, parallel: { lowPivot, relatedPivot, relatedLow } = {} } = options;
-  const casings = {
-    related: casingOf(options, "related"),
-    low: casingOf(options, "low"),
-    pivot: casingOf(options, "pivot"),
-  };
-  const evidence = await gatherEvidence(
-    {
-      casings,
-      related: monolingual.related ? readLines(monolingual.related) : undefined,
-      low: monolingual.low ? readLines(monolingual.low) : undefined,
-      relatedPivot: relatedPivot && readPairs(relatedPivot.related, relatedPivot.pivot),
-      pivotLow: lowPivot && readPairs(lowPivot.pivot, lowPivot.low),
-      relatedLow: relatedLow && readPairs(relatedLow.related, relatedLow.low),
+/** All that the texts show, but for the direct pairs. */
+export function evidenceOf(options: LexiconOptions): Promise<Evidence> {
+  const { monolingual = {}, parallel: { lowPivot, relatedPivot } = {} } = options;
+  const texts = {
+    casings: {
+      related: casingOf(options, "related"),
+      low: casingOf(options, "low"),
+      pivot: casingOf(options, "pivot"),
     },
-    options,
-  );
-  const canHaveVectors = (side: Side) => options.vectors?.[side] || evidence[side].total >= fewestTokensForVectors;
-  const vectors =
-    canHaveVectors("related") && canHaveVectors("low") ? await vectorsOf(options, lightVectors) : undefined;
+    related: monolingual.related ? readLines(monolingual.related) : undefined,
+    low: monolingual.low ? readLines(monolingual.low) : undefined,
+    relatedPivot: relatedPivot && readPairs(relatedPivot.related, relatedPivot.pivot),
+    pivotLow: lowPivot && readPairs(lowPivot.pivot, lowPivot.low),
+  };
+  return gatherEvidence(texts, options);
+}
+
+/** The default method's vectors, if there is enough text for them. */
+export async function lightVectorsOf(options: LexiconOptions, evidence: Evidence): Promise<Spaces | undefined> {
+  const possible = (side: Side) => options.vectors?.[side] || evidence[side].total >= fewestTokensForVectors;
+  return possible("related") && possible("low") ? vectorsOf(options, lightVectors) : undefined;
+}
+
+async function byAllEvidence(options: LexiconOptions, own: LexiconEntry[]): Promise<Learnt> {
+  const { languages, parallel: { relatedLow } = {} } = options;
+  const evidence = await evidenceOf(options);
+  if (relatedLow) await addDirectPairs(evidence, readPairs(relatedLow.related, relatedLow.low), options);
+  const vectors = await lightVectorsOf(options, evidence);
   const given = Array.from(bestEntries(own).values(), ({ related, low }) => {
-    return [casings.related.lower(related), casings.low.lower(low)] as const;
+    return [evidence.related.casing.lower(related), evidence.low.casing.lower(low)] as const;
   });
   const learnt = await induceLexicon(evidence, { ...options, vectors, given });
 

@@ -1,5 +1,4 @@
 /** Reads the texts once, and keeps what every later round consults. */
-import type { ParallelIds } from "../../align/corpus.js";
 import type { Lines } from "../../corpus/lines.js";
 import type { Pairs } from "../../corpus/parallel.js";
 import type { Context } from "../../system/context.js";
@@ -15,7 +14,6 @@ export interface Texts {
   low?: Lines;
   relatedPivot?: Pairs;
   pivotLow?: Pairs;
-  relatedLow?: Pairs;
 }
 
 export interface Evidence {
@@ -25,35 +23,43 @@ export interface Evidence {
   direct: LinkTable;
 }
 
+async function count(lines: Lines | undefined, text: TextCounts, { signal }: Context): Promise<void> {
+  for await (const batch of lines ?? []) {
+    signal?.throwIfAborted();
+    for (const line of batch) text.add(line);
+  }
+}
+
+async function countPairs(pairs: Pairs | undefined, source: TextCounts, target: TextCounts, { signal }: Context) {
+  const [sources, targets] = [new RowsBuilder(), new RowsBuilder()];
+  for await (const batch of pairs ?? []) {
+    signal?.throwIfAborted();
+    for (const pair of batch) {
+      sources.push(source.add(pair[0]));
+      targets.push(target.add(pair[1]));
+    }
+  }
+  const ids = { source: sources.finish(), target: targets.finish() };
+  return rowCount(ids.source) > 0 ? { ids, source, target } : undefined;
+}
+
 export async function gatherEvidence(texts: Texts, context: Context): Promise<Evidence> {
   const [related, low, pivot] = (["related", "low", "pivot"] as const).map(
     (role) => new TextCounts(texts.casings[role]),
   );
+  const toPivot = await countPairs(texts.relatedPivot, related, pivot, context);
+  const fromPivot = await countPairs(texts.pivotLow, pivot, low, context);
+  await count(texts.related, related, context);
+  await count(texts.low, low, context);
+  const triangulated =
+    toPivot && fromPivot
+      ? triangulate(await linkUnits(toPivot, context), await linkUnits(fromPivot, context))
+      : new LinkTable();
+  return { related, low, triangulated, direct: new LinkTable() };
+}
 
-  async function count(lines: Lines | undefined, text: TextCounts): Promise<void> {
-    for await (const batch of lines ?? []) {
-      context.signal?.throwIfAborted();
-      for (const line of batch) text.add(line);
-    }
-  }
-
-  async function link(pairs: Pairs | undefined, source: TextCounts, target: TextCounts, wanted: boolean) {
-    const [sources, targets] = [new RowsBuilder(), new RowsBuilder()];
-    for await (const batch of pairs ?? []) {
-      context.signal?.throwIfAborted();
-      for (const pair of batch) {
-        sources.push(source.add(pair[0]));
-        targets.push(target.add(pair[1]));
-      }
-    }
-    const corpus: ParallelIds = { source: sources.finish(), target: targets.finish() };
-    return wanted && rowCount(corpus.source) > 0 ? linkUnits(corpus, { source, target }, context) : new LinkTable();
-  }
-
-  const direct = await link(texts.relatedLow, related, low, true);
-  const toPivot = await link(texts.relatedPivot, related, pivot, texts.pivotLow !== undefined);
-  const fromPivot = await link(texts.pivotLow, pivot, low, texts.relatedPivot !== undefined);
-  await count(texts.related, related);
-  await count(texts.low, low);
-  return { related, low, triangulated: triangulate(toPivot, fromPivot), direct };
+/** Adds sentence pairs of the related and the low-resource language, in that order. Their sides count as text. */
+export async function addDirectPairs(evidence: Evidence, pairs: Pairs, context: Context): Promise<void> {
+  const corpus = await countPairs(pairs, evidence.related, evidence.low, context);
+  if (corpus) evidence.direct = await linkUnits(corpus, context);
 }

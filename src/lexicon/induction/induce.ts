@@ -14,6 +14,7 @@ import { ContextFit, groupBigrams } from "./context.js";
 import type { Evidence } from "./evidence.js";
 import { findPhrases } from "./phrases.js";
 import { type Choices, Round } from "./round.js";
+import { findSeeds } from "./seeds.js";
 import { VectorSimilarity } from "./similarity.js";
 import { edge, type Unit } from "./text.js";
 
@@ -32,26 +33,13 @@ export interface Induction {
   cognateShare: number;
 }
 
-/** How many of the commonest related words each round takes, the last of which makes the lexicon. */
-const wordsByRound = [4000, 10_000, 20_000, 200_000];
+const [learningTask, choosingTask] = ["Learning spelling rules", "Choosing translations"];
+/** How many of the commonest related words each round of learning takes. */
+const wordsByRound = [3000, 7000, 15_000];
+/** Beyond the first, a word is listed only if it occurs twice. The rest are respelled when they are met. */
+const [alwaysListed, mostListed] = [50_000, 150_000];
 const mostKnownWords = 300_000;
 const wordsForKinship = 500;
-const leastSeedStrength = 0.05;
-
-/** Words that parallel text links both ways, and else words that both languages share. */
-function findSeeds({ related, low, triangulated, direct }: Evidence, words: number[]): WordPair[] {
-  return words.slice(0, mostCognates).flatMap((word): WordPair[] => {
-    const text = related.words[word];
-    for (const table of [direct, triangulated]) {
-      const [unit = -1] = table.best(word, 1);
-      const sure = unit >= 0 && table.forward(word, unit) * table.backward(word, unit) >= leastSeedStrength;
-      if (sure && low.isWords(unit)) return [[text, low.words[unit]]];
-    }
-    const expected = (related.countOf(word) * low.total) / related.total;
-    const shared = related.nameShare(word) < 0.5 && low.countOf(low.unitOf(text)) > expected / 2;
-    return shared ? [[text, text]] : [];
-  });
-}
 
 function surePairs({ related }: Evidence, choices: Choices): WordPair[] {
   return [...choices].flatMap(([word, [{ low, score, features }]]): WordPair[] => {
@@ -92,31 +80,57 @@ function cognateShareOf({ related }: Evidence, choices: Choices): number {
   return cognates.length / (sample.length || 1);
 }
 
-export async function induceLexicon(evidence: Evidence, options: InductionOptions = {}): Promise<Induction> {
+async function choose(round: Round, words: number[], report: (done: number) => void): Promise<Choices> {
+  const choices: Choices = new Map();
+  for (const word of words) {
+    if (choices.size % 500 === 0) await setImmediate(report(choices.size));
+    choices.set(word, worthKeeping(round.candidatesOf(word)));
+  }
+  return choices;
+}
+
+/** Runs the rounds that teach, and returns the one that is to make the lexicon. */
+export async function learnLastRound(evidence: Evidence, options: InductionOptions = {}) {
   const { related, low } = evidence;
   const { vectors, given = [], ...context } = options;
-  const words = related.commonest(wordsByRound.at(-1)!);
+  const words = related.commonest(mostCognates);
   const known = new KnownWords(low.commonest(mostKnownWords).map((word) => low.words[word]));
   const groups = groupBigrams(related);
   const seeds = findSeeds(evidence, words);
-  const work = wordsByRound.reduce((sum, count) => sum + Math.min(count, words.length), 0);
+  const roundAfter = (previous: Choices, pairs: WordPair[], similarity?: VectorSimilarity) => {
+    const contextFit = new ContextFit(related, low, groups, translationsOf(evidence, previous));
+    return new Round({
+      ...evidence,
+      speller: new Speller([...given, ...pairs], known),
+      previous,
+      similarity,
+      contextFit,
+    });
+  };
 
-  let [pairs, choices, done] = [seeds, new Map() as Choices, 0];
+  let round = roundAfter(new Map(), seeds);
   let similarity: VectorSimilarity | undefined;
-  let round!: Round;
   for (const [number, count] of wordsByRound.entries()) {
-    if (number === 1 && vectors) similarity = await VectorSimilarity.learn(vectors, [...given, ...pairs], context);
-    const speller = new Speller([...given, ...pairs], known);
-    const contextFit = new ContextFit(related, low, groups, translationsOf(evidence, choices));
-    round = new Round({ ...evidence, speller, previous: choices, similarity, contextFit });
-    choices = new Map();
-    for (const word of words.slice(0, count)) {
-      if (done++ % 500 === 0) await setImmediate(advance(context, "Choosing translations", (done - 1) / work));
-      choices.set(word, worthKeeping(round.candidatesOf(word)));
-    }
-    pairs = surePairs(evidence, choices);
+    const before = wordsByRound[number - 1] ?? 0;
+    const choices = await choose(round, words.slice(0, count), (done) =>
+      advance(context, learningTask, (before + (done * (count - before)) / count) / wordsByRound.at(-1)!),
+    );
+    const pairs = surePairs(evidence, choices);
+    similarity ??= vectors && (await VectorSimilarity.learn(vectors, [...given, ...pairs], context));
+    round = roundAfter(choices, pairs, similarity);
   }
-  advance(context, "Choosing translations", 1);
+  advance(context, learningTask, 1);
+  return { round, seedCount: seeds.length };
+}
+
+export async function induceLexicon(evidence: Evidence, options: InductionOptions = {}): Promise<Induction> {
+  const { related } = evidence;
+  const { round, seedCount } = await learnLastRound(evidence, options);
+  const words = related
+    .commonest(mostListed)
+    .filter((word, place) => place < alwaysListed || related.countOf(word) > 1);
+  const choices = await choose(round, words, (done) => advance(options, choosingTask, done / words.length));
+  advance(options, choosingTask, 1);
 
   const entries = [...choices].flatMap(([word, candidates]) =>
     candidates.map((candidate) => {
@@ -126,7 +140,7 @@ export async function induceLexicon(evidence: Evidence, options: InductionOption
   );
   return {
     entries: [...findPhrases(round), ...entries],
-    seedCount: seeds.length,
+    seedCount,
     rules: commonestRules(round.inputs.speller.model.cognates),
     cognateShare: cognateShareOf(evidence, choices),
   };

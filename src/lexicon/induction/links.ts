@@ -2,7 +2,7 @@
 import { alignCorpus } from "../../align/align.js";
 import { linkSource, linkTarget, type ParallelIds } from "../../align/corpus.js";
 import type { Context } from "../../system/context.js";
-import { rowCount, rowOf, type Rows } from "../../system/packed.js";
+import { rowCount, rowOf, type Rows, sharedIntegers } from "../../system/packed.js";
 import type { TextCounts, Unit } from "./text.js";
 
 const stemLength = 5;
@@ -50,15 +50,14 @@ function stemsOf({ values, starts }: Rows, text: TextCounts): Rows {
     if (!stems.has(stem)) stems.set(stem, stems.size);
     return (stemIds[id] = stems.get(stem)!);
   });
-  const shared = new Int32Array(new SharedArrayBuffer(stemmed.byteLength));
+  const shared = sharedIntegers(stemmed.length);
   shared.set(stemmed);
   return { values: shared, starts };
 }
 
 /** Aligns a corpus, and counts the spans of one or two words that are linked to each other and to nothing else. */
 export async function linkUnits(
-  corpus: ParallelIds,
-  texts: { source: TextCounts; target: TextCounts },
+  { ids: corpus, ...texts }: { ids: ParallelIds; source: TextCounts; target: TextCounts },
   context: Context,
 ): Promise<LinkTable> {
   const stems = { source: stemsOf(corpus.source, texts.source), target: stemsOf(corpus.target, texts.target) };

@@ -26,7 +26,9 @@ interface Merger {
 
 export function findPhrases(round: Round): LexiconEntry[] {
   const { related, low, direct, triangulated, contextFit } = round.inputs;
-  const spare = low.commonest(mostSpareWords).filter((word) => round.taken(word) < 0.7 && low.nameShare(word) < 0.5);
+  const spare = new Set(
+    low.commonest(mostSpareWords).filter((word) => round.taken(word) < 0.7 && low.nameShare(word) < 0.5),
+  );
 
   function mergerOf(pair: Unit, parts: string[], expected: number): Merger | undefined {
     const joined = [parts.join(""), related.textOf(pair).replace(" ", "")];
@@ -71,6 +73,7 @@ export function findPhrases(round: Round): LexiconEntry[] {
     const missing = expected >= leastExpected && observed < expected * missingShare;
     const merger = directOf(pair, missing) ?? (missing ? mergerOf(pair, parts, expected) : undefined);
     if (!merger || parts.includes(merger.low) || merger.low === parts.join(" ")) continue;
+    spare.delete(low.unitOf(merger.low)!);
     const score = Math.max(0.55, Math.min(0.95, 1 - observed / expected || 0));
     entries.push(
       { related: related.textOf(pair), low: merger.low, score, evidence: merger.evidence },

@@ -17,7 +17,10 @@ export interface RoundInputs extends Evidence {
 }
 
 const linkedCandidates = 5;
-const mostFinalists = 10;
+const [mostFinalists, leastFinalistScore] = [8, 0.003];
+const chanceCosine = 0.4;
+/** A word that occurs this often shows all that its neighbours can tell. */
+const commonCount = 150;
 /** Words are cut in two only if they are at least this common. */
 const leastPartCount = 20;
 
@@ -31,18 +34,24 @@ export class Round {
     const { related, low, previous } = inputs;
     this.scale = low.total / related.total;
     for (const [word, candidates] of previous) {
-      const expected = related.countOf(word) * this.scale;
+      const expected = this.expectedOf(word);
       for (const { low, score } of candidates)
         this.predicted.set(low, (this.predicted.get(low) ?? 0) + score * expected);
     }
   }
 
+  /** How often a word's translation should occur. A name's frequency follows the subject, so it predicts nothing. */
+  private expectedOf(word: number): number {
+    const { related } = this.inputs;
+    return related.countOf(word) * this.scale * (1 - related.nameShare(word));
+  }
+
   /** The share of a low-resource unit's occurrences that related words other than `except` account for. */
   taken(unit: Unit, except = -1): number {
-    const { related, low, previous } = this.inputs;
+    const { low, previous } = this.inputs;
     const text = low.textOf(unit);
     const own = previous.get(except)?.find((candidate) => candidate.low === text);
-    const byOthers = (this.predicted.get(text) ?? 0) - (own ? own.score * related.countOf(except) * this.scale : 0);
+    const byOthers = (this.predicted.get(text) ?? 0) - (own ? own.score * this.expectedOf(except) : 0);
     return Math.min(1, byOthers / (low.countOf(unit) + 1));
   }
 
@@ -60,32 +69,39 @@ export class Round {
     const nearest = similarity?.nearest(text) ?? [];
     const composed = this.compositions(word);
     const suggested = [...this.linked(word), ...nearest.filter((near) => speller.known.has(near)), ...composed];
-    const candidates = speller.candidates(text, related.nameShare(word), suggested);
+    const nameShare = related.nameShare(word);
+    const candidates = speller.candidates(text, nameShare, suggested);
     const expected = related.countOf(word) * this.scale;
 
     for (const { low: candidate, features } of candidates) {
-      const unit = low.unitOf(candidate);
+      const unit = features.attested ? low.unitOf(candidate) : undefined;
       const surprise = Math.log((low.countOf(unit) + 1) / (expected + 1));
-      // A name's frequency follows the subject of the text, not its language.
       features.rarer = Math.max(0, -surprise) * (1 - features.name);
-      features.commoner = Math.max(0, surprise);
       features.composed = composed.includes(candidate) ? 1 : 0;
       if (unit === undefined) continue;
       features.taken = this.taken(unit, word);
+      features.nameMismatch = Math.abs(nameShare - (unit < 0 ? 0 : low.nameShare(unit)));
 
-      features.cosine = similarity?.cosine(text, candidate) ?? 0;
-      features.nearest = nearest.includes(candidate) ? 1 / (nearest.indexOf(candidate) + 1) : 0;
+      if (similarity) {
+        features.cosine = similarity.trust * Math.max(0, similarity.cosine(text, candidate) - chanceCosine);
+        features.nearest = nearest.includes(candidate) ? similarity.trust / (nearest.indexOf(candidate) + 1) : 0;
+      }
       features.triangulated = Math.sqrt(triangulated.forward(word, unit));
       features.triangulatedMutually = features.triangulated * Math.sqrt(triangulated.backward(word, unit));
       features.direct = Math.sqrt(direct.forward(word, unit));
-      features.directMutually = features.direct * Math.sqrt(direct.backward(word, unit));
+      features.linkedDirectly = Math.sign(features.direct);
     }
     // Context costs the most, so only the front runners are put to it.
-    const finalists = rank(candidates).slice(0, mostFinalists);
+    const finalists = rank(candidates).filter(
+      ({ score }, place) => place < mostFinalists && score >= leastFinalistScore,
+    );
+    const commonness = Math.min(1, Math.log(related.countOf(word)) / Math.log(commonCount));
     const fit = contextFit.of(word);
     for (const { low: candidate, features } of finalists) {
       const unit = features.attested ? low.unitOf(candidate) : undefined;
-      if (unit !== undefined) features.context = fit(unit);
+      if (unit === undefined) continue;
+      features.context = fit(unit);
+      features.commonContext = features.context * commonness;
     }
     return rank(finalists);
   }
@@ -95,7 +111,7 @@ export class Round {
     return word === undefined ? undefined : this.inputs.previous.get(word)?.[0].low;
   }
 
-  /** What the word's two parts become: either side of a hyphen, or of a cut where the other language has a space. */
+  /** What the word's two parts become: either side of a hyphen, an apostrophe or a cut that the other language has. */
   private compositions(word: number): string[] {
     const { related, low } = this.inputs;
     const text = related.words[word];
@@ -106,6 +122,12 @@ export class Round {
       const parts = [text.slice(0, hyphen), text.slice(hyphen + 1)].map(translate);
       if (parts.join("").includes(" ")) return [];
       return [parts.join("-"), ...[parts.join(""), parts.join(" ")].filter(occurs)];
+    }
+    const apostrophe = text.search(/['’]/);
+    if (apostrophe > 1) {
+      const head = text.slice(0, apostrophe);
+      const endings = this.inputs.speller.model.respell(text).withStem([...head].length, translate(head));
+      return endings.likeliest(2).map(([form]) => form);
     }
     const found: string[] = [];
     if (related.countOf(word) < leastPartCount) return found;

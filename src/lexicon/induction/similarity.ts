@@ -6,7 +6,7 @@ import { cslsNeighbours, type Neighbours } from "../vectors/neighbours.js";
 import { dot, mostFrequent, vectorOf } from "../vectors/vectors.js";
 
 /** The neighbours of rarer words are mostly noise, and the search is quadratic. */
-const searchedWords = 15_000;
+const searchedWords = 10_000;
 const neighbourCount = 5;
 
 export class VectorSimilarity {
@@ -15,6 +15,8 @@ export class VectorSimilarity {
   private constructor(
     private readonly spaces: Spaces,
     private readonly neighbours: Neighbours,
+    /** From 0 to 1: the share of held-out seeds that the mapping matched. */
+    readonly trust: number,
   ) {
     const numbered = (side: keyof Spaces) => new Map(spaces[side].words.map((word, number) => [word, number]));
     this.numbers = { related: numbered("related"), low: numbered("low") };
@@ -26,10 +28,11 @@ export class VectorSimilarity {
     const seeds = pairs.filter(([related, low]) => inRelated.has(related) && inLow.has(low));
     if (seeds.length < spaces.low.dimensions) return undefined;
     // The mapping's own warnings would mislead here, where weak vectors are simply outvoted.
-    const { related, low } = await mapVectors(spaces, { ...context, onProgress: undefined, seeds, refinements: 0 });
+    const mapping = { ...context, onProgress: undefined, seeds, refinements: 0 };
+    const { related, low, heldOutPrecision = 0 } = await mapVectors(spaces, mapping);
     const searched = { related: mostFrequent(related, searchedWords), low: mostFrequent(low, searchedWords) };
     const { ofRelated } = await cslsNeighbours(searched, neighbourCount, context);
-    return new VectorSimilarity({ related, low }, ofRelated);
+    return new VectorSimilarity({ related, low }, ofRelated, heldOutPrecision);
   }
 
   nearest(related: string): string[] {

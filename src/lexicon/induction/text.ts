@@ -8,6 +8,9 @@ export type Unit = number;
 /** The id of the start and end of a line. */
 export const edge = 0;
 
+/** How surely a word is a name if it was seen only at the start of sentences, and what that counts for in sightings. */
+const [neverLowerCase, priorWeight] = [0.45, 0.2];
+
 /** What one language's text shows of its words, in lower case: their counts, neighbours and capitals. */
 export class TextCounts {
   readonly words = [""];
@@ -16,9 +19,9 @@ export class TextCounts {
   readonly bigramCounts = new IntegerList();
   total = 0;
   private readonly ids = new Map<string, number>();
-  /** By the token as written: twice its id, plus one if it has a capital. */
+  /** By the token as written: four times its id, plus two if it is a word, plus one if it has a capital. */
   private readonly forms = new Map<string, number>();
-  /** Counted only after a word in lower case, where a capital marks a name. */
+  /** Counted only after a word in lower case, or a name that follows one, where a capital marks a name. */
   private readonly inSentence = new IntegerList();
   private readonly capitalized = new IntegerList();
 
@@ -29,11 +32,11 @@ export class TextCounts {
     let [previous, afterLowerCase] = [edge, false];
     const ids = splitWords(line).map((token) => {
       const form = this.forms.get(token) ?? this.addForm(token);
-      const [id, capital] = [form >> 1, form & 1];
+      const [id, capital] = [form >> 2, form & 1];
       this.inSentence.add(id, afterLowerCase ? 1 : 0);
       this.capitalized.add(id, afterLowerCase ? capital : 0);
       this.countAfter(previous, id);
-      afterLowerCase = !capital && (token.length > 1 || token >= "a");
+      afterLowerCase = capital ? afterLowerCase : (form & 2) > 0;
       return (previous = id);
     });
     this.countAfter(previous, edge);
@@ -51,7 +54,7 @@ export class TextCounts {
     const written = structuredClone(token);
     const word = this.casing.lower(written);
     if (!this.ids.has(word)) this.ids.set(word, this.words.push(word) - 1);
-    const form = 2 * this.ids.get(word)! + (word === written ? 0 : 1);
+    const form = 4 * this.ids.get(word)! + (isWord(word) ? 2 : 0) + (word === written ? 0 : 1);
     this.forms.set(written, form);
     return form;
   }
@@ -65,7 +68,8 @@ export class TextCounts {
 
   /** From 0 to 1: how much the word's capitals say that it is a name. */
   nameShare(id: number): number {
-    return this.capitalized.values[id] / (this.inSentence.values[id] + 0.2);
+    const prior = this.forms.has(this.words[id]) ? 0 : neverLowerCase;
+    return (this.capitalized.values[id] + priorWeight * prior) / (this.inSentence.values[id] + priorWeight);
   }
 
   /** One word or two with a space between, if the text has them. */

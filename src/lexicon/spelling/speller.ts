@@ -18,6 +18,15 @@ const longestEnding = 10;
 /** A word of this length is hardly ever found by chance. */
 const tellingLength = 10;
 
+const edgeLength = 4;
+
+function sharedEdge(first: string, second: string, indexOf: (place: number) => number): number {
+  const most = Math.min(edgeLength, second.length);
+  let place = 0;
+  while (place < most && first.at(indexOf(place)) === second.at(indexOf(place))) place++;
+  return place / edgeLength;
+}
+
 /** All that spelling can say of a word, learnt from pairs in lower case, the commonest first. */
 export class Speller {
   readonly model: SpellingModel;
@@ -51,16 +60,24 @@ export class Speller {
     }
     for (const low of [word, ...byStem.keys(), ...others]) if (!costs.has(low)) costs.set(low, respellings.costOf(low));
 
+    const first = invented[0]?.[0] ?? word;
     return Array.from(costs, ([low, spellingCost]) => {
       const features = { ...noFeatures, spellingCost };
-      features.likeness = likeness(invented[0]?.[0] ?? word, low);
+      features.likeness = likeness(first, low);
+      features.beginning = sharedEdge(first, low, (place) => place);
+      features.ending = sharedEdge(first, low, (place) => -1 - place);
+      features.shorter = Math.max(0, Math.log((first.length + 1) / (low.length + 1)));
       features.inflected = byStem.get(low) ?? 0;
       features.same = low === word ? 1 : 0;
       features.name = features.same * nameShare;
       features.split = low.includes(" ") ? 1 : 0;
       features.attested = features.split || known.has(low) ? 1 : 0;
-      if (features.attested) features.cognate = Math.max(0, Math.min(low.length, tellingLength) - spellingCost);
-      else features.plausibility = Math.min(0, known.plausibility(low));
+      if (features.attested) {
+        features.cognate = Math.max(0, Math.min(low.length, tellingLength) - spellingCost);
+      } else {
+        features.inventionCost = spellingCost;
+        features.plausibility = Math.min(0, known.plausibility(low));
+      }
       return { low, features, score: 0 };
     });
   }
