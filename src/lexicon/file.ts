@@ -18,11 +18,7 @@ interface Layout extends Languages {
 const highestLearntScore = 0.999;
 const longestPhrase = 12;
 
-/** A spreadsheet saves a cell that holds a quote inside quotes, even in TSV. */
-function textOf(cell = ""): string {
-  const quoted = /^"((?:[^"]|"")*)"$/.exec(cell.trim());
-  return (quoted ? quoted[1].replaceAll('""', '"') : cell).normalize("NFC").replace(/\s+/g, " ").trim();
-}
+const textOf = (cell = "") => cell.normalize("NFC").replace(/\s+/g, " ").trim();
 
 function layoutOf(rows: Row[], file: string, { relatedLanguage, lowLanguage }: Languages): Layout {
   const titlesOf = (row: Row) => row.cells.map((cell) => textOf(cell).toLowerCase());

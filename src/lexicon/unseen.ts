@@ -11,6 +11,8 @@ const fewestCognates = 50;
 export const confidentScore = 0.42;
 /** A capital may only mark the start of a sentence, but an unseen word that has one is mostly a name. */
 const nameShareOfCapitalized = 0.8;
+/** With no counts to speak against it, a name is too easily taken for a common word that looks like it. */
+const unseenNameWeight = 3;
 
 export type Respeller = (word: string, capitalized: boolean) => Candidate[];
 
@@ -27,6 +29,7 @@ export function learnRespeller(entries: readonly LexiconEntry[]): Respeller {
     const nameShare = capitalized ? nameShareOfCapitalized : 0;
     const candidates = speller.candidates(word, nameShare);
     for (const { low, features } of candidates) {
+      features.name *= unseenNameWeight;
       // Every known word already translates some listed word.
       features.taken = features.attested;
       features.nameMismatch = features.attested * Math.abs(nameShare - (names.has(low) ? 1 : 0));

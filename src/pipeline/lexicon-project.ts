@@ -15,7 +15,7 @@ import { prepareData } from "./prepare.js";
 import type { PreparedData, PreparedText } from "./prepared.js";
 import { loadProject, type Project } from "./project.js";
 
-export interface LearnLexiconOptions extends Context {
+export interface ProjectLexiconOptions extends Context {
   /** The project file. */
   project: string;
   /** The TSV file to write. */
@@ -25,7 +25,7 @@ export interface LearnLexiconOptions extends Context {
   gold?: string;
 }
 
-export interface LexiconReport extends Omit<BuiltLexicon, "lexicon"> {
+export interface ProjectLexicon extends Omit<BuiltLexicon, "lexicon"> {
   /** The rows written. */
   entries: number;
   /** What substitution does to the start of the project's related-language text. */
@@ -81,7 +81,7 @@ export async function withLexiconInputs<Result>(
 }
 
 /** Learns the lexicon of a project, and saves it. */
-export async function learnLexicon(options: LearnLexiconOptions): Promise<LexiconReport> {
+export async function projectLexicon(options: ProjectLexiconOptions): Promise<ProjectLexicon> {
   const { project, out, method, gold: goldFile, ...context } = options;
   await checkDestination(out);
   return withLexiconInputs(project, context, async (inputs, data) => {

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { LearnLexiconOptions } from "../../pipeline/lexicon-project.js";
+import type { ProjectLexiconOptions } from "../../pipeline/lexicon-project.js";
 import { seedOption, threadsOption } from "../options.js";
 import { withProgress } from "../progress.js";
 
@@ -21,11 +21,11 @@ export function register(program: Command): void {
     .option("--gold <file>", "right pairs, by which to print precision and coverage")
     .addOption(seedOption())
     .addOption(threadsOption())
-    .action(async (project: string, flags: Omit<LearnLexiconOptions, "project">) => {
-      const { learnLexicon } = await import("../../pipeline/lexicon-project.js");
+    .action(async (project: string, flags: Omit<ProjectLexiconOptions, "project">) => {
+      const { projectLexicon } = await import("../../pipeline/lexicon-project.js");
       const { describeCounts } = await import("../../lexicon/substitute.js");
       const { entries, counts, gold } = await withProgress((context) =>
-        learnLexicon({ ...flags, project, ...context }),
+        projectLexicon({ ...flags, project, ...context }),
       );
       console.error(`Wrote ${entries.toLocaleString("en")} entries to ${flags.out}.`);
       console.error(`On a sample of the related text: ${describeCounts(counts)}`);

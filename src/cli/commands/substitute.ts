@@ -2,7 +2,9 @@ import { access, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
+import type { Lines } from "../../corpus/lines.js";
 import type { Context } from "../../system/context.js";
+import { writeDestination } from "../../system/destination.js";
 import { explainFileError, UserError } from "../../system/errors.js";
 import { positiveInteger, wholeNumber } from "../options.js";
 import { withProgress } from "../progress.js";
@@ -19,6 +21,13 @@ interface Flags {
 }
 
 const collect = (file: string, earlier: string[] = []) => [...earlier, file];
+
+/** Waits for a slow reader, and stops once the reader has gone. */
+async function print(lines: Lines): Promise<void> {
+  for await (const batch of lines) {
+    if (await new Promise((written) => process.stdout.write(`${batch.join("\n")}\n`, written))) return;
+  }
+}
 
 async function convertInContext(lexicon: string, file: string | undefined, flags: Flags, context: Context) {
   const { context: lowText, relatedText, pairs, rounds, save, threads, out = process.stdout } = flags;
@@ -49,7 +58,7 @@ async function convertInContext(lexicon: string, file: string | undefined, flags
 export function register(program: Command): void {
   program
     .command("substitute")
-    .description("rewrite related-language text word by word, one line out for each line in")
+    .description("Rewrite related-language text word by word, one line out for each line in")
     .argument("<lexicon>", "a lexicon: TSV, CSV or xlsx")
     .argument("[file]", "the text (default: standard input)")
     .option("--out <file>", "where to write (default: standard output)")
@@ -80,8 +89,8 @@ export function register(program: Command): void {
         const exact = { exact: true };
         const input = file ? readLines(file, exact) : readStreamLines(process.stdin, "standard input", exact);
         const output = substituter.lines(input, context);
-        if (flags.out) await writeLines(flags.out, output);
-        else for await (const batch of output) process.stdout.write(`${batch.join("\n")}\n`);
+        const { out } = flags;
+        await (out ? writeDestination(out, () => writeLines(out, output)) : print(output));
         console.error(describeCounts(substituter.counts));
       }),
     );
