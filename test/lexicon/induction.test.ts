@@ -55,7 +55,7 @@ describe("from monolingual text and two corpora with a pivot", () => {
 test("learns across scripts, names included", async () => {
   const { accuracy, convert, warnings } = await learn(corpora("low", cyrillic));
   expect(accuracy(words, (word) => cyrillic(word.low))).toBeGreaterThan(0.95);
-  expect(convert("tojavadeção Bamilo")).toBe(`${cyrillic("toxavadeción")} Бамило`);
+  expect(convert("tojavadeção Bamila")).toBe(`${cyrillic("toxavadeción")} Бамила`);
   expect(warnings).toEqual([]);
 });
 

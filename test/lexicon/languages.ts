@@ -36,9 +36,12 @@ const [of, the, twoWords] = [invent("de"), invent("um", "un"), invent("porisso",
 function sentence(): Word[] {
   let rank = 0;
   return Array.from({ length: 4 + random.below(4) }).flatMap(() => {
-    // Each word has a few favourite successors, which gives it a context of its own.
-    rank = random.below(2) ? (7 * rank + 1 + random.below(3)) % 400 : Math.floor(400 * (random.below(1000) / 1000) ** 2);
-    return [[of], [the], [of, the], [twoWords]][random.below(20)]?.concat(words[rank]) ?? [words[rank]];
+    // Each word has a few favourite successors, and perhaps a small word before it, which gives it a context of its own.
+    rank = random.below(2)
+      ? (7 * rank + 1 + random.below(3)) % 400
+      : Math.floor(400 * (random.below(1000) / 1000) ** 2);
+    const small = [[of], [the], [of, the], [twoWords]][random.below(4)];
+    return rank % 3 === 0 ? [...small, words[rank]] : [words[rank]];
   });
 }
 

@@ -50,7 +50,10 @@ test("the paper's method uses vectors alone", () => {
 });
 
 test("a project without a related language is refused", () => {
-  expect(learn("alone.yaml", "none.tsv")).toMatchObject({ status: 2, stderr: expect.stringContaining("Add `related:`") });
+  expect(learn("alone.yaml", "none.tsv")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("Add `related:`"),
+  });
 });
 
 const small = scratch({ "lexicon.tsv": "não\tnon\n", "text.pt": "Não!\n" });

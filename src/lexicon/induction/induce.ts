@@ -123,12 +123,14 @@ export async function learnLastRound(evidence: Evidence, options: InductionOptio
   return { round, seedCount: seeds.length };
 }
 
+export function listedWords({ related }: Evidence): number[] {
+  return related.commonest(mostListed).filter((word, place) => place < alwaysListed || related.countOf(word) > 1);
+}
+
 export async function induceLexicon(evidence: Evidence, options: InductionOptions = {}): Promise<Induction> {
   const { related } = evidence;
   const { round, seedCount } = await learnLastRound(evidence, options);
-  const words = related
-    .commonest(mostListed)
-    .filter((word, place) => place < alwaysListed || related.countOf(word) > 1);
+  const words = listedWords(evidence);
   const choices = await choose(round, words, (done) => advance(options, choosingTask, done / words.length));
   advance(options, choosingTask, 1);
 
