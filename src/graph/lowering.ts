@@ -59,7 +59,7 @@ const inFloats =
   };
 
 const rules: Partial<Record<Device, Record<string, Rule>>> = {
-  // Its ScatterElements picks a type by the element's size, and so would add whole numbers as if they were floats.
+  // Some versions of its ScatterElements pick a type by the size of an element, and so add whole numbers as floats.
   cuda: { CumSum: runningSum, ScatterElements: inFloats(0, 2) },
   webgpu: {
     CumSum: runningSum,

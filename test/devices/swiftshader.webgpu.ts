@@ -3,8 +3,10 @@ import { afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { loadNeuralEngine } from "../../src/decode/engine.js";
 import { loadTranslator } from "../../src/index.js";
 import { readModelConfig } from "../../src/model/folder.js";
+import { runProject } from "../../src/pipeline/run.js";
 import { trainModel } from "../../src/train/train.js";
 import { kindred, scratch } from "../harness.js";
+import { family, tinyModel, words } from "../pipeline/family.js";
 import { reversalTask, sequences, tiny } from "../train/reversal.js";
 import { expectToMatchCpu, feeds, InferenceSession, lossesAndGradients, stepperOn } from "./parity.js";
 
@@ -72,6 +74,17 @@ test("training learns, and resumes to the same bits", async () => {
   expect(notes.join()).toMatch(/resumes after update [3-7]/);
   const [whole, broken] = ["whole", "broken"].map((name) => readFileSync(path(`${name}/model.safetensors`)));
   expect(broken.equals(whole)).toBe(true);
+});
+
+test("a project's run trains on the device", async () => {
+  const project =
+    "source: qal\ntarget: qap\ntrain: [{ qal: own.qal, qap: own.qap }]\ntest: [{ qal: one.qal, qap: one.qap }]";
+  const path = family(project, { "one.qal": words.qal[1], "one.qap": words.qap[1] });
+  const create = vi.spyOn(InferenceSession, "create");
+  const options = { row: "1", steps: 2, threads: 1, training: { ...tinyModel, batchTokens: 32 }, device: "webgpu" };
+  const { systems } = await runProject({ ...options, project: path("kindred.yaml"), out: path("run") });
+  expect(systems).toHaveLength(1);
+  expect(create.mock.calls.some(([, options]) => options.preferredOutputLocation)).toBe(true);
 });
 
 describe("translating", () => {
