@@ -48,7 +48,8 @@ export function segment({ skeleton, spans }: MaskedText): Segment[] {
     if (!letter.test(text)) {
       const first = next;
       copy(text);
-      if (spans.slice(first, next).some((span) => span.isUnreadable)) segments.push({ unreadable: segments.pop() as string });
+      if (spans.slice(first, next).some((span) => span.isUnreadable))
+        segments.push({ unreadable: segments.pop() as string });
       return;
     }
     const start = opening.exec(text)![0].length;

@@ -190,12 +190,15 @@ class SentenceTask {
     });
 
     let [result, end] = ["", 0];
+    // Removing an echo can bring two spaces together.
+    const append = (part: string) => (result += result.endsWith(" ") ? part.replace(/^ /, "") : part);
     for (const edit of edits.sort((first, second) => first.start - second.start || first.end - second.end)) {
       const kept = this.raise(text.slice(end, edit.start));
-      result += (edit.text === "" ? kept.trimEnd() : kept) + edit.text;
+      append(edit.text === "" ? kept.trimEnd() : kept);
+      append(edit.text);
       end = edit.end;
     }
-    return (result + this.raise(text.slice(end))).trim();
+    return append(this.raise(text.slice(end))).trim();
   }
 }
 

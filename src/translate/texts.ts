@@ -8,10 +8,11 @@ import { type Candidate, type Languages, type Task, translateSentence } from "./
 import { Masker } from "./spans.js";
 import type { GlossaryEntry, TranslateOptions, Translation } from "./translation.js";
 
-/** A sentence of less confidence than this is among its line's `doubts`. */
-const lowConfidence = 0.35;
+/** A sentence of less confidence is among its line's `doubts`. Word-for-word probabilities run lower than a network's. */
+const lowConfidenceOf = (architecture?: string) => (architecture === "phrase" ? 0.15 : 0.35);
 
 export interface TextSettings {
+  architecture?: string;
   sourceLanguage?: string;
   targetLanguage?: string;
   glossary?: readonly GlossaryEntry[];
@@ -37,7 +38,7 @@ async function runTasks<Result>(engine: Engine, tasks: Task<Result>[], options: 
 }
 
 /** The text with each sentence's translation of this rank, or its last if it has fewer. */
-function join(parts: Part[], rank: number): Translation {
+function join(parts: Part[], rank: number, lowConfidence: number): Translation {
   const result: Translation = { text: "", confidence: 1, flags: [], doubts: [], alternatives: [] };
   for (const part of parts) {
     if (typeof part === "string") {
@@ -54,10 +55,10 @@ function join(parts: Part[], rank: number): Translation {
   return result;
 }
 
-function withAlternatives(parts: Part[], count: number): Translation {
-  const best = join(parts, 0);
+function withAlternatives(parts: Part[], count: number, lowConfidence: number): Translation {
+  const best = join(parts, 0, lowConfidence);
   for (let rank = 1; rank <= count; rank++) {
-    const { text, confidence } = join(parts, rank);
+    const { text, confidence } = join(parts, rank, lowConfidence);
     if (![best, ...best.alternatives].some((other) => other.text === text))
       best.alternatives.push({ text, confidence });
   }
@@ -67,13 +68,15 @@ function withAlternatives(parts: Part[], count: number): Translation {
 export class TextTranslator {
   private readonly languages: Languages;
   private readonly masker: Masker;
+  private readonly lowConfidence: number;
 
   constructor(
     private readonly engine: Engine,
-    { sourceLanguage, targetLanguage, glossary = [] }: TextSettings = {},
+    { architecture, sourceLanguage, targetLanguage, glossary = [] }: TextSettings = {},
   ) {
     const [sourceCasing, targetCasing] = [casingFor(sourceLanguage), casingFor(targetLanguage)];
     const alphabet = new Alphabet(engine, sourceCasing);
+    this.lowConfidence = lowConfidenceOf(architecture);
     this.languages = { alphabet, sourceCasing, targetCasing };
     this.masker = new Masker(
       alphabet,
@@ -89,7 +92,8 @@ export class TextTranslator {
     );
     const tasks: Task<Candidate[]>[] = [];
     for (const segments of segmented) {
-      for (const item of segments) if (typeof item !== "string" && "pieces" in item) tasks.push(translateSentence(item, this.languages));
+      for (const item of segments)
+        if (typeof item !== "string" && "pieces" in item) tasks.push(translateSentence(item, this.languages));
     }
     const results = await runTasks(this.engine, tasks, { alternatives: alternatives + 1, beam, sampling, signal });
     let next = 0;
@@ -97,7 +101,7 @@ export class TextTranslator {
       if (typeof item === "string") return item;
       return "pieces" in item ? results[next++] : [{ text: item.unreadable, confidence: 0, flags: ["unreadable"] }];
     }
-    return segmented.map((segments) => withAlternatives(segments.map(partOf), alternatives));
+    return segmented.map((segments) => withAlternatives(segments.map(partOf), alternatives, this.lowConfidence));
   }
 
   private async translateHtml(pages: readonly string[], options: TranslateOptions): Promise<Translation[]> {

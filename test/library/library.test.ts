@@ -2,7 +2,18 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { check, embed, exportModel, init, lexicon, type ProgressEvent, score, train, translateFile, UserError } from "../../src/index.js";
+import {
+  check,
+  embed,
+  exportModel,
+  init,
+  lexicon,
+  type ProgressEvent,
+  score,
+  train,
+  translateFile,
+  UserError,
+} from "../../src/index.js";
 import { scratch } from "../harness.js";
 import { wordByWord } from "../translate/fakes.js";
 import { toyProject, toySentences, trainToyModel } from "../translate/model.js";

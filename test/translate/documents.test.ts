@@ -184,7 +184,9 @@ describe("spreadsheets", () => {
     ["a.csv", 'gl,en\r"o\ngato",\rcan,x\r', 'gl,en,machine translation\r"o\ngato","the\ncat",needs review\rcan,x,\r'],
     ["a.tsv", '"gl"\t"en"\n"gato"\t""\n', '"gl"\t"en"\tmachine translation\n"gato"\tcat\tneeds review\n'],
     ["a.tsv", 'gl\ten\n"o\ngato"\t\n', 'gl\ten\tmachine translation\n"o\ngato"\t"the\ncat"\tneeds review\n'],
-  ])("as a spreadsheet saves it: %s %j", async (name, source, expected) => expect(await fill(name, source)).toBe(expected));
+  ])("as a spreadsheet saves it: %s %j", async (name, source, expected) =>
+    expect(await fill(name, source)).toBe(expected),
+  );
 
   test("a missing column is added, and columns can be named or numbered", async () => {
     expect(await fill("a.tsv", 'id\tgl\n1\t"gato\n')).toBe(

@@ -83,7 +83,20 @@ describe("protected spans", () => {
     ...["{name}", "{{count}}", "${total}", "%1$s", "%(user)s", "%.2f", "%d", "%@", "[TOTAL]", "$NAME$", "<link/>"],
     ...["https://example.org/a_b?x=$&", "www.example.org/wiki/A_(b)", "ana.r@example.org", "notes.txt", "/help"],
     ...["1007700", "3,141.59", "12:45", "2031-04-17", "MP3", "snake_case", "`a = b`", "Ɓala", "▾", "👩🏽‍🔬", "&nbsp;"],
-    ...["<b>", "</b>", '<a href="x>y">', "<br/>", "\\n", "\ufffc", "$1", ":user", "--dry-run", "-v", "Gar&dar", "\x1b[32m"],
+    ...[
+      "<b>",
+      "</b>",
+      '<a href="x>y">',
+      "<br/>",
+      "\\n",
+      "\ufffc",
+      "$1",
+      ":user",
+      "--dry-run",
+      "-v",
+      "Gar&dar",
+      "\x1b[32m",
+    ],
   ];
 
   test.each(spans)("%s comes through, and the model never sees what it cannot copy", async (span) => {
@@ -102,7 +115,11 @@ describe("protected spans", () => {
 
   test("a line of nothing but unseen characters is copied, and flagged if it has a word", async () => {
     const engine = fakeEngine();
-    expect(await translate("Ɓala ▾ 🙂", engine)).toMatchObject({ text: "Ɓala ▾ 🙂", confidence: 0, flags: ["unreadable"] });
+    expect(await translate("Ɓala ▾ 🙂", engine)).toMatchObject({
+      text: "Ɓala ▾ 🙂",
+      confidence: 0,
+      flags: ["unreadable"],
+    });
     expect(await translate("▾ 🙂 12", engine)).toMatchObject({ text: "▾ 🙂 12", flags: [] });
     expect(engine.seen).toEqual([]);
   });
@@ -149,13 +166,14 @@ describe("protected spans", () => {
       .tuple(fc.shuffledSubarray(spans, { maxLength: 8 }), fc.array(words, { minLength: 9, maxLength: 9 }))
       .map(([chosen, between]) => ({
         chosen,
-        text: between.flatMap((list, at) => [...list, chosen[at] ?? ""]).join(" "),
+        text: between.flatMap((list, at) => [...list, ...chosen.slice(at, at + 1)]).join(" "),
       }));
     const translator = new TextTranslator(unreliable());
     await fc.assert(
       fc.asyncProperty(texts, async ({ chosen, text }) => {
         const [result] = await translator.translate([text]);
         for (const span of chosen) expect(times(result.text, span), `${span} in ${result.text}`).toBe(1);
+        expect(result.text.includes("  ") && !text.includes("  "), result.text).toBe(false);
         expect(result.text.match(/<\/?[ab]\b/g)).toEqual(text.match(/<\/?[ab]\b/g));
       }),
       { seed: 1, numRuns: 500 },

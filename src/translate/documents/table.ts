@@ -58,7 +58,9 @@ function findHeader(rows: Row[], file: string, request: DocumentRequest): Header
 function rawRows(text: string, { delimiter, quoted }: Table): { cells: string[]; ending: string }[] {
   if (!quoted) {
     const lines = text.split(/(\r?\n)/);
-    return lines.flatMap((line, at) => (at % 2 === 0 ? { cells: line.split(delimiter!), ending: lines[at + 1] ?? "" } : []));
+    return lines.flatMap((line, at) =>
+      at % 2 === 0 ? { cells: line.split(delimiter!), ending: lines[at + 1] ?? "" } : [],
+    );
   }
   const bytes = Buffer.from(text);
   const rows: ReturnType<typeof rawRows> = [];
