@@ -33,10 +33,10 @@ function announce({ steps, context }: Draft, systems: PlannedSystem[]): void {
   const lines = [
     `Building ${systems.map(({ name }) => systemLabel(name)).join(", ")}:`,
     ...steps.map(({ title }, index) => `  ${index + 1}. ${title}`),
-    `Training is ${formatCount(updates)} updates in all: about ${formatSeconds(trainingSeconds(updates, context))} ` +
-      "at the default size, less what was done earlier.",
   ];
-  note(context, lines.join("\n"));
+  const estimate = `Training is ${formatCount(updates)} updates in all: about ${formatSeconds(trainingSeconds(updates, context))} ` +
+      "at the default size, less what was done earlier.";
+  note(context, (updates > 0 ? [...lines, estimate] : lines).join("\n"));
 }
 
 /** Builds several systems, sharing steps among them, and compares them in `results.json` and `report.html`. */

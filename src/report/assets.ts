@@ -2,7 +2,7 @@
 
 export const style = `
 :root { color-scheme: light dark; --line: #8884; --soft: #8881; --good: #2a9d5c33; --bad: #e5533d33 }
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 0 auto; padding: 1.5rem 1.5rem 4rem }
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 76rem; margin: 0 auto; padding: 1.5rem 1.5rem 4rem }
 h1 { margin-bottom: .5rem }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid var(--line) }
 h3 { margin: .5rem 0; font-size: 1rem }
@@ -18,7 +18,9 @@ th { vertical-align: bottom }
 .figure { text-align: end; font-variant-numeric: tabular-nums }
 td.figure { white-space: nowrap }
 #examples table { table-layout: fixed; min-width: 40rem; overflow-wrap: anywhere }
-#examples .scroll { max-height: none }
+#scores .scroll, #examples .scroll { max-height: none }
+#scores td:nth-child(2) { min-width: 13rem }
+#scores th, #scores td { padding-inline: .4rem; font-size: .85rem }
 #lexicon .scroll { max-height: 20rem; max-width: 44rem }
 figure { margin: 0 }
 .legend span { margin-right: 1rem; white-space: nowrap }
@@ -30,6 +32,7 @@ figure { margin: 0 }
 .flow + .note { margin: 0 }
 ins { background: var(--bad); text-decoration: none }
 del { opacity: .55 }
+del + ins { margin-inline-start: .25em }
 input { font: inherit; padding: .3rem .6rem; margin-bottom: .6rem }
 `;
 

@@ -18,6 +18,25 @@ export interface Charts {
   pivot?: Markup;
 }
 
+interface Point {
+  name: string;
+  pivot?: number;
+  bleu: number;
+}
+
+/** Rows that share a converter often score alike, and their labels would cover each other. */
+function joinLabels(points: Point[]): Point[] {
+  const scores = points.map(({ bleu }) => bleu);
+  const lineHeight = (Math.max(...scores) - Math.min(...scores)) / 14;
+  const labels: Point[] = [];
+  for (const { name, pivot, bleu } of points) {
+    const near = labels.find((label) => label.pivot === pivot && Math.abs(label.bleu - bleu) <= lineHeight);
+    if (near) near.name += `, ${name}`;
+    else labels.push({ name, pivot, bleu });
+  }
+  return labels;
+}
+
 export function drawCharts({ systems, copy }: Results): Charts {
   const { document } = parseHTML("<html></html>") as { document: Plot.PlotOptions["document"] };
   const labelled = systems.map((system) => ({ ...system, system: systemLabel(system.name) }));
@@ -86,11 +105,12 @@ export function drawCharts({ systems, copy }: Results): Charts {
         ? undefined
         : draw("Final BLEU by pivot BLEU", {
             inset: 30,
+            insetLeft: 70,
             x: { label: "pivot BLEU", grid: true },
             y: { label: "final BLEU", grid: true },
             marks: [
               Plot.dot(pivots, { x: "pivot", y: "bleu", fill: "system", r: 5 }),
-              Plot.text(pivots, { x: "pivot", y: "bleu", text: "system", textAnchor: "end", dx: -9 }),
+              Plot.text(joinLabels(pivots), { x: "pivot", y: "bleu", text: "name", textAnchor: "end", dx: -9 }),
             ],
           }),
   };

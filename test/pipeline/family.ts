@@ -26,7 +26,7 @@ export const words = {
 };
 type Language = keyof typeof words;
 
-/** Each word has its own few successors, so that word vectors can tell words apart by their company. */
+/** Each word has its own few successors, so that its company tells it from the others. */
 const successors = related.map(() => Array.from({ length: 5 }, () => random.below(wordCount)));
 
 function sentences(name: string, count: number, allows: (word: number) => boolean = () => true): number[][] {
@@ -60,9 +60,22 @@ test:
   - { qal: test.qal, qap: test.qap }
   - { qal: pivot.qal, qar: pivot.qar }
 monolingual: { qal: low.qal, qar: related.qar, qap: text.qap }
+vectors: { qal: qal.vec, qar: qar.vec }
 `;
 
+/** So few words are too few to train vectors on. The two languages' are given: the same but for noise and a turn. */
+const meanings = related.map(() => Array.from({ length: 16 }, () => random.next() - 0.5));
+function vectors(language: Language, turn: number): string {
+  const rows = meanings.map((meaning, word) => {
+    const values = meaning.map((_, axis) => meaning[(axis + turn) % meaning.length] + 0.1 * random.next());
+    return `${words[language][word]} ${values.join(" ")}\n`;
+  });
+  return `${wordCount} 16\n${rows.join("")}`;
+}
+
 const texts = {
+  "qal.vec": vectors("qal", 0),
+  "qar.vec": vectors("qar", 5),
   ...corpus("own", ["qal", "qap"], 200, (word) => !isWithheld(word)),
   ...corpus("kin", ["qar", "qap"], 1200),
   ...corpus("both", ["qal", "qar"], 150),

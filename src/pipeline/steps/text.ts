@@ -4,6 +4,7 @@ import { LeakFilter } from "../../corpus/leaks.js";
 import { readLines, writeLines } from "../../corpus/lines.js";
 import { readAligned, writeAligned } from "../../corpus/parallel.js";
 import { selectNearest } from "../../corpus/select.js";
+import { warn } from "../../system/context.js";
 import type { Input, Output, StepContext, WithPaths } from "../graph/step.js";
 import { prepareData } from "../prepare.js";
 import type { PreparedData } from "../prepared.js";
@@ -84,16 +85,20 @@ export interface Collected {
 /** Joins the two ends of a chain into a corpus, without the lines that a converter left blank. */
 export async function collect(settings: WithPaths<CollectSettings>, context: StepContext): Promise<Collected> {
   const heldOut = await LeakFilter.load(settings.heldOut);
-  let leaked = 0;
+  let [lines, leaked] = [0, 0];
   async function* rows() {
     for await (const batch of readAligned([settings.near, settings.pivot])) {
       context.signal?.throwIfAborted();
       const whole = batch.filter((row) => row.every((line) => line.trim() !== ""));
       const kept = whole.filter((row) => !row.some((line) => heldOut.has(line)));
+      lines += batch.length;
       leaked += whole.length - kept.length;
       yield kept;
     }
   }
   const pairs = await writeAligned([join(context.out, sideNames.near), join(context.out, sideNames.pivot)], rows());
+  if (pairs < lines / 2) {
+    warn(context, `Only ${pairs} of ${lines} synthetic pairs are fit to train on. A larger budget would give more.`);
+  }
   return { pairs, leaked };
 }
