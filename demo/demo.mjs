@@ -57,7 +57,7 @@ const project = join(folder, "kindred.yaml");
 if (!existsSync(project)) copyFileSync(join(root, "demo", "kindred.yaml"), project);
 
 const given = process.argv.slice(2);
-const budget = given.some((argument) => /^--(minutes|steps)/.test(argument)) ? [] : ["--minutes", "4.5"];
+const budget = given.some((argument) => /^--(minutes|steps)/.test(argument)) ? [] : ["--minutes", "4"];
 const out = join("demo-output", "run");
 node([join(root, "dist", "cli", "main.js"), "run", project, "--out", out, ...budget, ...given], { cwd: root });
 

@@ -1,4 +1,4 @@
-/** What a system is trained on, as data: the rows of Xia et al. (2019), the default, and the user's own. */
+/** What a system is trained on, as data: the rows of Xia et al. (2019), Kindred's two, and the user's own. */
 import { z } from "zod";
 
 /** `low` has little data, `related` is its better-off kin, and `pivot` is the language that both are paired with. */
@@ -141,9 +141,9 @@ export function builtInRecipes(target: "low" | "pivot"): Map<string, Recipe> {
       { ...row("A phrase-based model of real and converted pairs", substituted), lexicon: "default", engine: "phrase" },
     ],
     [
-      "default",
+      "neural",
       {
-        description: "Real and converted pairs from the first update",
+        description: "A neural model of real and converted pairs",
         add: target === "pivot" ? [substituted] : [substituted, backTranslated("low")],
         lexicon: "default",
         fineTune: false,

@@ -27,7 +27,7 @@ export function projectCommand(program: Command, name: string): Command {
 /** For a command that builds one row. */
 export function rowCommand(program: Command, name: string): Command {
   return projectCommand(program, name)
-    .option("--row <row>", "a row of the paper's table, or a recipe in the project file (default: Kindred's own)")
+    .option("--row <row>", "a row of the paper's table, phrase, neural, or a recipe in the project file")
     .addOption(new Option("--minutes <n>", "working time for all of it (default: 30)").argParser(positiveNumber))
     .addOption(
       new Option("--steps <n>", "updates for each model instead of a time; repeatable to the bit")

@@ -21,7 +21,7 @@ const indexName = "provenance.json";
  */
 export async function augmentProject(options: RunOptions): Promise<SyntheticCorpus[]> {
   const budget = budgetOf(options);
-  const row = String(options.row ?? "default");
+  const row = String(options.row ?? "neural");
   return withWorkspace(options, { budget, rows: [row], writes: [indexName] }, async (workspace) => {
     const { draft, executor, execute, outputs, inputs } = workspace;
     const { project, data } = draft;

@@ -15,6 +15,9 @@ export const defaultExperimentSteps = 1000;
  */
 export const shares = { base: 1, final: 4, converter: 1.25, conversion: 0.4 };
 
+/** With less, the phrase-based model leaves a neural one under two minutes, in which it cannot catch up. */
+export const leastMinutesForNeural = 5;
+
 /** Rough speeds for one core. Only the sizes of samples, the reserve for scoring and estimates depend on them. */
 const trainedTokensPerSecond = 4000;
 const scoredSentencesPerSecond = 60;
@@ -36,8 +39,18 @@ export const presets = {
   paper: {
     steps: 50_000,
     training: {
-      ...{ width: 256, heads: 8, ffn: 2048, encoderLayers: 4, decoderLayers: 4, vocabulary: 40_000 },
-      ...{ batchTokens: 8192, dropout: 0.3, optimizer: "adamw", rate: 1e-3, precision: "fp32", negatives: 0 },
+      width: 256,
+      heads: 8,
+      ffn: 2048,
+      encoderLayers: 4,
+      decoderLayers: 4,
+      vocabulary: 40_000,
+      batchTokens: 8192,
+      dropout: 0.3,
+      optimizer: "adamw",
+      rate: 1e-3,
+      precision: "fp32",
+      negatives: 0,
       patience: 3,
     },
   },

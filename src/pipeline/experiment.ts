@@ -34,8 +34,9 @@ function announce({ steps, context }: Draft, systems: PlannedSystem[]): void {
     `Building ${systems.map(({ name }) => systemLabel(name)).join(", ")}:`,
     ...steps.map(({ title }, index) => `  ${index + 1}. ${title}`),
   ];
-  const estimate = `Training is ${formatCount(updates)} updates in all: about ${formatSeconds(trainingSeconds(updates, context))} ` +
-      "at the default size, less what was done earlier.";
+  const estimate =
+    `Training is ${formatCount(updates)} updates in all: about ${formatSeconds(trainingSeconds(updates, context))} ` +
+    "at the default size, less what was done earlier.";
   note(context, (updates > 0 ? [...lines, estimate] : lines).join("\n"));
 }
 

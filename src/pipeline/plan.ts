@@ -2,7 +2,7 @@
 import type { Recipe, Role } from "../augment/recipes.js";
 import { systemLabel } from "../report/results.js";
 import { type Context, seedOf } from "../system/context.js";
-import { budgetOf, vocabularyLines } from "./budget.js";
+import { budgetOf, leastMinutesForNeural, vocabularyLines } from "./budget.js";
 import { planChain } from "./chains.js";
 import { Converters } from "./converters.js";
 import { Draft, prepared } from "./draft.js";
@@ -25,6 +25,8 @@ export interface PlannedSystem {
   name: string;
   description: string;
   corpora: TrainingCorpus[];
+  /** Its translation of the dev set, if it has a rival. */
+  devTranslation?: Output;
   /** One for each seed. */
   runs: {
     /** The steps that train it and, if it is fine-tuned, row 1's model before it. */
@@ -142,11 +144,26 @@ export class Planner {
     });
     return { name, description: recipe.description, corpora, runs };
   }
+
+  /** What a run builds when no row is named. Which engine does better depends on the data and on the time. */
+  rivals(): PlannedSystem[] {
+    const { budget, data, context } = this.draft;
+    const asked = Object.keys(context.training ?? {}).length > 0;
+    const { dev } = data;
+    if (!dev) return [this.system(asked ? "neural" : "phrase")];
+    if (!asked && (budget.minutes ?? Infinity) < leastMinutesForNeural) return [this.system("phrase")];
+    return ["phrase", "neural"].map((name) => {
+      const system = this.system(name);
+      const settings = { text: prepared(dev.source), lines: dev.count, model: system.runs[0].model };
+      const step = this.draft.add("translate", `Trying the ${name} model on the dev set`, settings);
+      return { ...system, devTranslation: { step, name: textName } };
+    });
+  }
 }
 
 /** What `kindred run` would do with this project by default, one line a step. */
 export function describePlan(project: Project, data: PreparedData, context: Context = {}): string[] {
   const draft = new Draft(project, data, {}, budgetOf({}), context);
-  new Planner(draft).system("default");
+  new Planner(draft).rivals();
   return draft.steps.map(({ title }) => title);
 }

@@ -3,6 +3,7 @@ import { relative } from "node:path";
 import { collectLines, readLines } from "../corpus/lines.js";
 import { readLexicon } from "../lexicon/file.js";
 import { bleu } from "../metrics/bleu.js";
+import { chrf } from "../metrics/chrf.js";
 import { type Candidate, evaluate, scoreTestSet } from "../report/evaluate.js";
 import { reportPage } from "../report/page.js";
 import type { CorpusSummary, Results } from "../report/results.js";
@@ -62,6 +63,17 @@ const translationsOf = (workspace: Workspace, { runs }: PlannedSystem, test: num
 
 const referencesOf = (workspace: Workspace, { references }: EvaluationSet) =>
   Promise.all(references.map((name) => linesOf(workspace, prepared(name))));
+
+/** Best first, by chrF on the dev set. The test set has no say. */
+export async function rankRivals(workspace: Workspace, systems: PlannedSystem[]) {
+  if (systems.length === 1) return { ranked: systems };
+  const references = await referencesOf(workspace, workspace.draft.data.dev!);
+  const devChrf: Record<string, number> = {};
+  for (const { name, devTranslation } of systems) {
+    devChrf[name] = chrf(await linesOf(workspace, devTranslation!), references).score;
+  }
+  return { ranked: [...systems].sort((first, second) => devChrf[second.name] - devChrf[first.name]), devChrf };
+}
 
 async function candidateOf(workspace: Workspace, system: PlannedSystem): Promise<Candidate> {
   const [{ training, base }] = system.runs;

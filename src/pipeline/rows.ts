@@ -51,8 +51,8 @@ export function recipeOf(row: string, project: Project, data: PreparedData): Rec
   const recipe = recipes.get(row) ?? withRoles(project.recipes![row], project, data);
   if (row === "phrase" && !data.parallel.relatedPivot)
     return { ...recipe, description: "A phrase-based model", add: [] };
-  if (row !== "default") return recipe;
-  if (!data.parallel.relatedPivot) return recipes.get("1")!;
+  if (row !== "neural") return recipe;
+  if (!data.parallel.relatedPivot) return { ...recipes.get("1")!, description: "A neural model" };
   // Back-translating the training pairs' own targets would bring no new text.
   return { ...recipe, add: recipe.add.filter(({ text }) => text !== "low" || !data.monolingual.low.fromParallel) };
 }

@@ -129,7 +129,8 @@ export async function evaluate(options: EvaluationOptions): Promise<Evaluation> 
         p: pairedPValue(resampled, baseline.resampled),
       })),
   }));
-  const shown = [...new Set([bestSystem(systems).name, "1"])].flatMap((name) =>
+  const baseline = present.length > 0 ? ["1"] : systems.slice(0, 2).map(({ name }) => name);
+  const shown = [...new Set([bestSystem(systems).name, ...baseline])].flatMap((name) =>
     candidates.filter(({ facts }) => facts.name === name),
   );
   const count = references.length;

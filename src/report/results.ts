@@ -35,7 +35,7 @@ export interface Bucket {
 
 /** What is known of a system before it is scored. */
 export interface SystemFacts {
-  /** A row's number, `control`, `default`, or the name of one of the project's recipes. */
+  /** A row's number, `control`, `phrase`, `neural`, or the name of one of the project's recipes. */
   name: string;
   description: string;
   /** All the updates that the model has had, and how many of them were row 1's, if it continued from there. */
@@ -81,6 +81,8 @@ export interface Results extends Evaluation {
   settings: { version: string; minutes?: number; steps?: number; seeds: number[]; threads: number; training?: object };
   /** Working time, with that of earlier attempts and of reused steps. */
   seconds: number;
+  /** If a run built rival systems: the dev chrF of each. The best is the first of `systems`, and its model is kept. */
+  devChrf?: Record<string, number>;
   realPairs: number;
   /** Pivot BLEU of related-language text left as it is. */
   unconvertedPivotBleu?: number;

@@ -19,8 +19,13 @@ const qualityBands = [
 const smallTestSet = 300;
 const fewRealPairs = 20_000;
 
-function quality({ languages, test, copy, systems }: Results, best: SystemResult): string {
-  const subject = systems.length > 1 ? `The best system, ${systemLabel(best.name)},` : "The translator";
+function choice([kept, other]: SystemResult[], devChrf: Record<string, number>): string {
+  const [ours, theirs] = [kept, other].map(({ name }) => formatScore(devChrf[name]));
+  return `It is the ${kept.name} model, which scored ${ours} chrF on the dev set against the ${other.name} model's ${theirs}.`;
+}
+
+function quality({ languages, test, copy, systems, devChrf }: Results, best: SystemResult): string {
+  const subject = systems.length > 1 && !devChrf ? `The best system, ${systemLabel(best.name)},` : "The translator";
   const meaning =
     best.bleu <= copy.bleu
       ? "That is no better than copying, so it is not yet usable."
@@ -28,7 +33,7 @@ function quality({ languages, test, copy, systems }: Results, best: SystemResult
   return (
     `${subject} scores ${formatScore(best.bleu)} BLEU and ${formatScore(best.chrf)} chrF from ` +
     `${languageName(languages.source)} to ${languageName(languages.target)}, on ${formatCount(test.sentences)} ` +
-    `sentences that it never saw. Copying the source scores ${formatScore(copy.bleu)} BLEU. ${meaning}`
+    `sentences that it never saw. Copying the source scores ${formatScore(copy.bleu)} BLEU. ${meaning}${devChrf ? ` ${choice(systems, devChrf)}` : ""}`
   );
 }
 
@@ -80,6 +85,8 @@ function next({ settings, languages, realPairs, test }: Results, best: SystemRes
       (stillLearning
         ? `Train for longer, with a larger ${longer}: the dev loss was lowest at the very end.`
         : "More time alone is unlikely to help: the dev loss had stopped falling. Add data."),
+    best.updates === 0 &&
+      `A neural model may overtake this one with much more data or time: try a ${longer} several times as large.`,
     !languages.related && "Add pairs in a related language, and name it as `related:` in the project file.",
     realPairs < fewRealPairs &&
       `Add real pairs like the text that you want to translate: there are ${formatCount(realPairs)} now.`,
@@ -89,6 +96,6 @@ function next({ settings, languages, realPairs, test }: Results, best: SystemRes
 }
 
 export function verdictOf(results: Results): Verdict {
-  const best = bestSystem(results.systems);
+  const best = results.devChrf ? results.systems[0] : bestSystem(results.systems);
   return { quality: quality(results, best), helped: helped(results, best), next: next(results, best) };
 }

@@ -33,12 +33,33 @@ describe("a run", () => {
     expect(scores.chrf.score).toBeCloseTo(results.systems[0].chrf, 1);
   });
 
+  it("keeps the engine that does better on the dev set, and says so", async () => {
+    const { devChrf, systems } = await run();
+    expect(devChrf!.phrase).toBeGreaterThan(devChrf!.neural);
+    expect(systems.map(({ name }) => name)).toEqual(["phrase", "neural"]);
+    expect(JSON.parse(readFileSync(path("run/model/config.json"), "utf8")).architecture).toBe("phrase");
+    expect(readFileSync(path("run/report.html"), "utf8")).toContain("It is the phrase model, which scored");
+  });
+
+  it("builds no neural model on a budget of a few minutes", async () => {
+    const { systems } = await runProject({ project: path("kindred.yaml"), out: path("short"), minutes: 2, threads: 1 });
+    expect(systems.map(({ name }) => name)).toEqual(["phrase"]);
+  });
+
   it("does again only what an edit affects", async () => {
     expect(ranAgain(await run())).toEqual([]);
     writeFileSync(path("terms.tsv"), `${words.qal[2]}\tOutcome\n`);
-    expect(ranAgain(await run())).toEqual(["Adding the glossary", "Testing the default model"]);
+    expect(ranAgain(await run())).toEqual(
+      ["phrase", "neural"].flatMap((name) => [
+        "Adding the glossary",
+        `Testing the ${name} model`,
+        `Trying the ${name} model on the dev set`,
+      ]),
+    );
     appendFileSync(path("text.qap"), `${words.qap.slice(0, 6).join(" ")}\n`);
-    expect(ranAgain(await run())).toEqual(["Preparing the data"]);
+    const again = ranAgain(await run());
+    expect(again).toContain("Training the phrase model");
+    expect(again.join()).not.toMatch(/neural|dictionary/);
   });
 
   it("refuses to replace an edited model card", async () => {
@@ -46,7 +67,7 @@ describe("a run", () => {
     await expect(run()).rejects.toThrow(/README.md: This file would be replaced/);
   });
 
-  it("is row 1 without a related language, and refuses row 7 there", async () => {
+  it("trains on the real pairs alone without a related language, and refuses row 7 there", async () => {
     const alone = family("source: qal\ntarget: qap\ntrain: { qal: kin.qar, qap: kin.qap }\n");
     const options = { ...quick, project: alone("kindred.yaml"), out: alone("run") };
     expect((await runProject(options)).systems[0].corpora).toHaveLength(1);

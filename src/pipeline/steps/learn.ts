@@ -10,6 +10,8 @@ import { lexiconName, modelName } from "./names.js";
 
 /** However late a run is, it still needs a model. */
 const leastTrainingSeconds = 1;
+/** With less, a phrase-based model would leave out even the few real pairs. */
+const leastPhraseSeconds = 20;
 
 export interface LexiconSettings extends Pick<LexiconOptions, "languages" | "turkic" | "seed"> {
   method: LexiconMethod;
@@ -92,7 +94,7 @@ export interface PhraseSettings extends ModelSettings {
 
 export async function trainPhrases(settings: WithPaths<PhraseSettings>, context: StepContext): Promise<Trained> {
   const { trainPhraseModel } = await import("../../phrase/train.js");
-  const minutes = context.time && minutesOf(context.time.secondsLeft);
+  const minutes = context.time && minutesOf(Math.max(context.time.secondsLeft, leastPhraseSeconds));
   await trainPhraseModel({ ...context, ...settings, minutes, out: join(context.out, modelName) });
   return { steps: 0, curve: [] };
 }
