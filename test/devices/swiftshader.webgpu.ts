@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { loadNeuralEngine } from "../../src/decode/engine.js";
 import { loadTranslator } from "../../src/index.js";
 import { readModelConfig } from "../../src/model/folder.js";
 import { runProject } from "../../src/pipeline/run.js";
+import { serve } from "../../src/serve/server.js";
 import { trainModel } from "../../src/train/train.js";
 import { kindred, scratch } from "../harness.js";
 import { family, tinyModel, words } from "../pipeline/family.js";
@@ -61,7 +62,7 @@ test("the state stays in GPU buffers, and an update that is not finite leaves it
 
 const { path, corpora } = reversalTask(300);
 
-test("training learns, and resumes to the same bits", async () => {
+test("training learns, and resumes to the same bits, or on the CPU", async () => {
   const options = (name) => ({ ...tiny, corpora, batchTokens: 64, steps: 8, device: "webgpu", out: path(name) });
   const { curve } = await trainModel(options("whole"));
   expect(curve.at(-1).trainLoss).toBeLessThan(curve[0].trainLoss);
@@ -69,9 +70,12 @@ test("training learns, and resumes to the same bits", async () => {
   const controller = new AbortController();
   const stop = ({ detail }) => /update [3-7]/.test(detail) && controller.abort();
   await expect(trainModel({ ...options("broken"), signal: controller.signal, onProgress: stop })).rejects.toThrow();
-  const notes = [];
-  await trainModel({ ...options("broken"), onProgress: ({ message }) => notes.push(message) });
-  expect(notes.join()).toMatch(/resumes after update [3-7]/);
+  cpSync(path(".broken.training"), path(".moved.training"), { recursive: true });
+  for (const resumed of [options("broken"), { ...options("moved"), device: "cpu" }]) {
+    const notes = [];
+    await trainModel({ ...resumed, onProgress: ({ message }) => notes.push(message) });
+    expect(notes.join()).toMatch(/resumes after update [3-7]/);
+  }
   const [whole, broken] = ["whole", "broken"].map((name) => readFileSync(path(`${name}/model.safetensors`)));
   expect(broken.equals(whole)).toBe(true);
 });
@@ -113,12 +117,19 @@ describe("translating", () => {
     expect(doneOnCpu()).toEqual(["Cast of int64"]);
   });
 
-  test("two translators share the GPU from their own threads", async () => {
-    const translators = await Promise.all([0, 1].map(() => loadTranslator(path("model"), { device: "webgpu" })));
-    for (const translations of await Promise.all(translators.map((one) => one.translate(sentences)))) {
-      expect(translations.map(({ text }) => text)).toEqual(expected);
-    }
-    await Promise.all(translators.map((one) => one.close()));
+  test("a translator and a server share the GPU from their own threads", async () => {
+    const [translator, server] = await Promise.all([
+      loadTranslator(path("model"), { device: "webgpu" }),
+      serve({ models: [path("model")], port: 0, device: "webgpu" }),
+    ]);
+    const body = JSON.stringify({ q: sentences, source: "source", target: "target" });
+    const [translations, response] = await Promise.all([
+      translator.translate(sentences),
+      fetch(`${server.url}/translate`, { method: "POST", headers: { "content-type": "application/json" }, body }),
+    ]);
+    expect(translations.map(({ text }) => text)).toEqual(expected);
+    expect((await response.json()).translatedText).toEqual(expected);
+    await Promise.all([translator.close(), server.close()]);
   });
 
   test("the command gives the same lines, and exits cleanly", () => {
