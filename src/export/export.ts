@@ -24,7 +24,7 @@ export interface ExportOptions extends Pick<Context, "signal" | "onProgress"> {
   format: keyof typeof formats;
   /** A new or empty folder, or an earlier export. */
   out: string;
-  /** How weights are stored. Default: "int8", a quarter of the size. */
+  /** How weights are stored. Default: "int8", about a third of the size. */
   precision?: Precision;
 }
 
@@ -61,7 +61,8 @@ export async function exportModel(options: ExportOptions): Promise<void> {
       `This is a ${config.architecture}-based model, and the ${format} format holds only neural networks.`,
       {
         file: model,
-        remedy: "Use it with `kindred translate` or `kindred serve`, or train a neural model to export.",
+        remedy:
+          "Use it with `kindred translate` or `kindred serve`, or export a model from `kindred run --row neural`.",
       },
     );
   }

@@ -19,6 +19,11 @@ import {
 } from "../model/transformer.js";
 import { endId } from "../text/subwords.js";
 
+/** transformers.js sizes the first step's caches by name: this one is the batch's, and any other is 0. */
+const batch = "batch_size";
+
+const modelOf = (graph: Graph, outputs: Record<string, Tensor>) => toOnnx(graph, outputs, "cpu", { namedSizes: true });
+
 /** Sentences of one length, padding included: row = sentence × length + place. */
 class Rectangle implements HeadLayout {
   readonly ids: Tensor;
@@ -28,12 +33,12 @@ class Rectangle implements HeadLayout {
     protected readonly size: TransformerSize,
     private readonly length: Dimension,
   ) {
-    this.ids = reshape(graph.input("input_ids", "int64", ["sentences", length]), ["tokens"]);
+    this.ids = reshape(graph.input("input_ids", "int64", [batch, length]), ["tokens"]);
   }
 
   toHeads(x: Tensor): Tensor {
     const { heads, width } = this.size;
-    return transpose(reshape(x, ["sentences", this.length, heads, width / heads]), [0, 2, 1, 3]);
+    return transpose(reshape(x, [batch, this.length, heads, width / heads]), [0, 2, 1, 3]);
   }
 
   fromHeads(x: Tensor): Tensor {
@@ -43,10 +48,9 @@ class Rectangle implements HeadLayout {
 
 /** Declares transformers.js's mask: 1 at a token and 0 at padding. */
 const presenceInput = (graph: Graph, name: string) =>
-  cast(graph.input(name, "int64", ["sentences", "sourceLength"]), "float32");
+  cast(graph.input(name, "int64", [batch, "sourceLength"]), "float32");
 
-const maskOf = (presence: Tensor) =>
-  reshape(multiply(subtract(presence, 1), -hidden), ["sentences", 1, 1, "sourceLength"]);
+const maskOf = (presence: Tensor) => reshape(multiply(subtract(presence, 1), -hidden), [batch, 1, 1, "sourceLength"]);
 
 class PaddedSources extends Rectangle implements Sources {
   readonly positions: Tensor;
@@ -69,16 +73,12 @@ class CachedTokens extends Rectangle implements Prefixes {
 
   constructor(graph: Graph, size: TransformerSize) {
     super(graph, size, 1);
-    const rest = [size.heads, "past", size.width / size.heads];
+    const shape = [batch, size.heads, "past", size.width / size.heads];
     const names = Array.from({ length: size.decoderLayers }, (_, layer) => [
       `${layer}.decoder.key`,
       `${layer}.decoder.value`,
     ]);
-    // The first step's caches are empty, and may have no sentences either.
-    this.pasts = names.flat().map((name) => {
-      const past = graph.input(`past_key_values.${name}`, "float32", ["cached", ...rest]);
-      return [name, reshape(past, ["sentences", ...rest])];
-    });
+    this.pasts = names.flat().map((name) => [name, graph.input(`past_key_values.${name}`, "float32", shape)]);
     this.positions = expand(sizeOf(this.pasts[0][1], 2), ["tokens"]);
   }
 
@@ -118,7 +118,7 @@ function transformerIn(graph: Graph, { size, weights }: NeuralModel, precision: 
 export function encoderModel(model: NeuralModel, precision: Precision): Uint8Array {
   const graph = new Graph();
   const memory = transformerIn(graph, model, precision).encode(new PaddedSources(graph, model.size));
-  return toOnnx(graph, { last_hidden_state: concatenate(memory.tensors, 1) });
+  return modelOf(graph, { last_hidden_state: concatenate(memory.tensors, 1) });
 }
 
 /**
@@ -141,11 +141,11 @@ export function decoderModel(model: NeuralModel, precision: Precision): Uint8Arr
   const graph = new Graph();
   const prefixes = new CachedTokens(graph, model.size);
   const presence = presenceInput(graph, "encoder_attention_mask");
-  const shape = ["sentences", 2 * decoderLayers * heads, "sourceLength", width / heads];
+  const shape = [batch, 2 * decoderLayers * heads, "sourceLength", width / heads];
   const joined = graph.input("encoder_hidden_states", "float32", shape);
   const memory = { tensors: split(joined, Array<number>(2 * decoderLayers).fill(heads), 1), mask: maskOf(presence) };
   const logits = transformerIn(graph, model, precision).decode(prefixes, memory);
   const ends = expand(graph.literal(endId, "int32"), ["tokens", 1]);
   const ruled = addAt(logits, ends, reshape(endingBias(prefixes, presence), ends.shape));
-  return toOnnx(graph, { logits: reshape(ruled, ["sentences", 1, vocabulary]), ...prefixes.presents });
+  return modelOf(graph, { logits: reshape(ruled, [batch, 1, vocabulary]), ...prefixes.presents });
 }

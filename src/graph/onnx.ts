@@ -28,6 +28,7 @@ class ModelWriter {
   constructor(
     private readonly names: Map<Tensor, string>,
     private readonly live: Set<Tensor>,
+    private readonly namedSizes: boolean,
   ) {}
 
   integer(field: number, value: number): void {
@@ -94,10 +95,14 @@ class ModelWriter {
     this.writer.tag(9, WireType.LengthDelimited).bytes(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
   }
 
-  /** Named sizes are left open: the runtime would take a name as leave to share buffers. */
+  /** Named sizes are left open unless asked for: the runtime would take a name as leave to share buffers. */
   private declaration(tensor: Tensor): void {
     const shape = () => {
-      for (const size of tensor.shape) this.message(1, () => typeof size === "number" && this.integer(1, size));
+      for (const size of tensor.shape) {
+        this.message(1, () =>
+          typeof size === "number" ? this.integer(1, size) : this.namedSizes && this.text(2, size),
+        );
+      }
     };
     const tensorType = () => {
       this.integer(1, onnxTypes[tensor.type]);
@@ -109,7 +114,12 @@ class ModelWriter {
 }
 
 /** The model that computes `outputs`. Inputs and constants that they do not need are left out. */
-export function toOnnx(graph: Graph, outputs: Record<string, Tensor>, device: Device = "cpu"): Uint8Array {
+export function toOnnx(
+  graph: Graph,
+  outputs: Record<string, Tensor>,
+  device: Device = "cpu",
+  { namedSizes = false } = {},
+): Uint8Array {
   const names = new Map([...graph.inputs].map(([name, tensor]) => [tensor, name]));
   const results = Object.entries(outputs).map(([name, tensor]) => {
     // A tensor has one name, so one that is named already, or is a constant, goes through a copy.
@@ -124,7 +134,7 @@ export function toOnnx(graph: Graph, outputs: Record<string, Tensor>, device: De
   const inputs = [...graph.inputs.values()].filter((tensor) => live.has(tensor));
   const constants = [...graph.constants].filter(([tensor]) => live.has(tensor));
 
-  const model = new ModelWriter(names, live);
+  const model = new ModelWriter(names, live, namedSizes);
   model.integer(1, irVersion);
   model.text(2, "kindred");
   model.message(7, () => model.graph({ inputs, outputs: results, nodes }, constants));

@@ -18,7 +18,7 @@ const integers = (rows: number[][]) =>
 
 /** Generates as transformers.js does: one padded batch, until every row gives the end token at the same step. */
 async function generate(model, precision, sentences: string[]): Promise<string[]> {
-  const { heads, width, vocabulary } = model.size;
+  const { vocabulary } = model.size;
   const [encoder, decoder] = await Promise.all(
     [encoderModel, decoderModel].map((build) =>
       InferenceSession.create(build(model, precision), { intraOpNumThreads: 1 }),
@@ -31,7 +31,10 @@ async function generate(model, precision, sentences: string[]): Promise<string[]
   const states = await encoder.run({ input_ids: padded((id) => id ?? endId), attention_mask: mask });
   const feed = { encoder_hidden_states: states.last_hidden_state, encoder_attention_mask: mask };
   const caches = decoder.inputNames.filter((name) => name.startsWith("past_key_values"));
-  for (const name of caches) feed[name] = new Tensor("float32", [], [0, heads, 0, width / heads]);
+  for (const { name, shape } of decoder.inputMetadata.filter(({ name }) => caches.includes(name))) {
+    const sizes = shape.map((size) => ({ batch_size: sentences.length, past: 0 })[size] ?? size);
+    feed[name] = new Tensor("float32", [], sizes);
+  }
   const rows = sentences.map(() => [endId]);
   do {
     const outputs = await decoder.run({ ...feed, input_ids: integers(rows.map((row) => row.slice(-1))) });
