@@ -59,15 +59,16 @@ export class ConversionMode implements Mode {
     const lower = tokens.map((token) => this.sourceCasing.lower(token));
     const openers = sentenceOpeners(tokens);
     const shouted = isShouted(tokens);
+    const names = tokens.map((token, place) => token !== lower[place] && !openers[place] && !shouted);
     const reaches = lower.map((token, start) => Math.min(this.lookup.longestPhrase(bare(token)), lower.length - start));
     const pins = this.pinsOf(tokens, reaches);
     return this.table.spansOf(lower).map((bySize, start) =>
       Array.from({ length: Math.max(bySize.length, reaches[start]) }, (_, index) => {
         const end = start + index + 1;
         const source = tokens.slice(start, end);
-        const isName = index === 0 && tokens[start] !== lower[start] && !openers[start] && !shouted;
-        const key = `${source.join(" ")}${isName ? "\n" : ""}`;
-        const options = remembered(this.options, key, () => this.optionsOf(source, bySize[index] ?? [], isName));
+        const marks = names.slice(start, end);
+        const key = `${source.join(" ")} ${marks.join()}`;
+        const options = remembered(this.options, key, () => this.optionsOf(source, bySize[index] ?? [], marks));
         return pins.reduce((kept, pin) => this.respecting(pin, start, end, kept), options);
       }),
     );
@@ -112,13 +113,13 @@ export class ConversionMode implements Mode {
     return this.targetCasing.lower(spaced(tokens));
   }
 
-  private optionsOf(source: readonly string[], known: readonly Option[], isName: boolean): Option[] {
+  private optionsOf(source: readonly string[], known: readonly Option[], names: readonly boolean[]): Option[] {
     const { table } = this;
     const listed = this.candidatesOf(source);
     const own = source.map((token) => this.sourceCasing.lower(token));
     const proposals = new Map<string, Proposal>(known.map((option) => [option.tokens.join(" "), option]));
     const spellings = listed.map(({ tokens }) => gluedLike(tokens, source));
-    if (source.length === 1 && (listed.length === 0 || isName || isLiteral(source[0]))) spellings.push(own);
+    if (source.length === 1 && (listed.length === 0 || names[0] || isLiteral(source[0]))) spellings.push(own);
     const offered = new Set<string>();
     for (const tokens of spellings) {
       const lower = tokens.map((token) => this.targetCasing.lower(token));
@@ -129,14 +130,15 @@ export class ConversionMode implements Mode {
       const proposal = proposals.get(key) ?? withFeatures(table.propose(tokens, words), { outsideTable: 1 });
       proposals.set(key, { ...proposal, tokens });
     }
-    const judged = [...proposals].map(([key, proposal]) => {
-      const isSame = key === own.join(" ");
+    const judged = [...proposals.values()].map((proposal) => {
+      const text = this.textOf(proposal);
+      const kept = names.filter((_, place) => text.includes(spaced([own[place]])));
       const commonness = proposal.words.reduce((sum, word) => sum + table.languageModel.score(noContext, word), 0);
       return withFeatures(proposal, {
-        ...this.support(source, listed, this.textOf(proposal)),
+        ...this.support(source, listed, text),
         commonness: commonness / unit,
-        unchanged: isSame ? source.length : 0,
-        copiedName: isSame && isName ? 1 : 0,
+        unchanged: kept.length,
+        copiedName: kept.filter(Boolean).length,
       });
     });
     // Nothing is pruned, since a pin may need the worst of them.
