@@ -4,14 +4,6 @@ import { linkSource, linkTarget, type ParallelIds } from "./corpus.js";
 /** Stands for the partner of a word that has no link. */
 export const nothing = -1;
 
-export interface WordTranslation {
-  source: number;
-  target: number;
-  count: number;
-  targetGivenSource: number;
-  sourceGivenTarget: number;
-}
-
 /** Word translation probabilities in both directions, by counting the links that `alignCorpus` found. */
 export class LexicalTable {
   private readonly pairs = new PairIndex();
@@ -42,7 +34,7 @@ export class LexicalTable {
     this.targetTotals.add(target + 1, 1);
   }
 
-  count(source: number, target: number): number {
+  private count(source: number, target: number): number {
     const pair = this.pairs.find(source, target);
     return pair < 0 ? 0 : this.counts.values[pair];
   }
@@ -53,20 +45,5 @@ export class LexicalTable {
 
   sourceGivenTarget(source: number, target: number): number {
     return this.count(source, target) / (this.targetTotals.values[target + 1] || 1);
-  }
-
-  /** Every pair of real words that was linked. */
-  *entries(): Generator<WordTranslation> {
-    for (let pair = 0; pair < this.pairs.size; pair++) {
-      const [source, target] = [this.pairs.firsts.values[pair], this.pairs.seconds.values[pair]];
-      if (source === nothing || target === nothing) continue;
-      yield {
-        source,
-        target,
-        count: this.counts.values[pair],
-        targetGivenSource: this.targetGivenSource(source, target),
-        sourceGivenTarget: this.sourceGivenTarget(source, target),
-      };
-    }
   }
 }

@@ -47,25 +47,24 @@ export type FeatureName = keyof Weights;
 
 const noWeights = Object.fromEntries(Object.keys(translationWeights).map((name) => [name, 0])) as Weights;
 
+/**
+ * One set for all languages, tuned on held-out Portuguese–Galician and Turkish–Azerbaijani pairs together. A user's own
+ * pairs could not tune it: the lexicon has learnt from them, and would seem more reliable than it is.
+ */
 export const conversionWeights: Weights = {
   ...noWeights,
-  targetGivenSource: 1.6,
-  sourceGivenTarget: 0.5,
-  lexicalTargetGivenSource: 0.1,
-  lexicalSourceGivenTarget: 0.1,
-  rarity: 0.7,
-  borrowed: 1.2,
-  monotoneBefore: 0.5,
-  monotoneAfter: 0.5,
-  languageModel: 1.2,
-  phrases: -2.1,
-  words: -2.4,
-  unseenWords: 0.5,
-  copiedName: 5.0,
-  lexiconScore: 1.1,
-  unlisted: -6.3,
-  outsideTable: -3.0,
-  unchanged: 3.0,
+  targetGivenSource: 2,
+  sourceGivenTarget: 0.9,
+  lexicalTargetGivenSource: 0.3,
+  languageModel: 1.6,
+  phrases: -2,
+  words: -2.2,
+  unseenWords: 0.8,
+  copiedName: 7.5,
+  lexiconScore: 2.1,
+  unlisted: -6.4,
+  outsideTable: -5.2,
+  unchanged: 1.7,
   commonness: -0.8,
 };
 

@@ -67,5 +67,5 @@ export function sentenceOpeners(tokens: readonly string[]): boolean[] {
 export const fold = (text: string): string =>
   text
     .normalize("NFD")
-    .replace(/[\t\u0300-\u036f]/g, "")
+    .replace(/\t|[\u0300-\u036f]/g, "")
     .toLowerCase();

@@ -18,7 +18,7 @@ const sentencesInShard = 200;
 const [fewestPairs, mostPairs] = [30, 1000];
 
 /** `count` items, or all if there are fewer, spread evenly. */
-export function spreadSample<Item>(items: readonly Item[], count: number): Item[] {
+function spreadSample<Item>(items: readonly Item[], count: number): Item[] {
   const size = Math.min(count, items.length);
   return Array.from({ length: size }, (_, index) => items[Math.floor((index * items.length) / size)]);
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Command, Option } from "commander";
 import type { Lines } from "../../corpus/lines.js";
 import type { Context } from "../../system/context.js";
-import { writeDestination } from "../../system/destination.js";
+import { checkDestination, writeDestination } from "../../system/destination.js";
 import { explainFileError, UserError } from "../../system/errors.js";
 import { positiveInteger, wholeNumber } from "../options.js";
 import { withProgress } from "../progress.js";
@@ -42,6 +42,7 @@ async function convertInContext(lexicon: string, file: string | undefined, flags
     });
   }
   if (file) await access(file).catch((error) => Promise.reject(explainFileError(error) as Error));
+  if (flags.out) await checkDestination(flags.out);
   const { trainConverter } = await import("../../phrase/converter.js");
   const { translateFile } = await import("../../translate/file.js");
   const temporary = await mkdtemp(join(tmpdir(), "kindred-"));
