@@ -38,15 +38,16 @@ function joinLabels(points: Point[]): Point[] {
 }
 
 export function drawCharts({ systems, copy }: Results): Charts {
-  const { document } = parseHTML("<html></html>") as { document: Plot.PlotOptions["document"] };
+  // Both libraries speak of the browser's types, which a Node.js program is not compiled with.
+  const { document } = parseHTML("<html></html>") as { document: never };
   const labelled = systems.map((system) => ({ ...system, system: systemLabel(system.name) }));
   const domain = labelled.map(({ system }) => system);
   const range = domain.map((_, index) => `#${palette[index % palette.length]}`);
 
   function draw(ariaLabel: string, options: Plot.PlotOptions): Markup {
     const size = { width: 520, height: 300, marginTop: 30, marginBottom: 42, style: { fontSize: "12px" } };
-    const chart = Plot.plot({ document, ariaLabel, color: { domain, range }, ...size, ...options });
-    return new Markup((chart as unknown as { outerHTML: string }).outerHTML);
+    const chart: unknown = Plot.plot({ document, ariaLabel, color: { domain, range }, ...size, ...options });
+    return new Markup((chart as { outerHTML: string }).outerHTML);
   }
 
   function buckets(key: "byFrequency" | "byLength", across: string, up: string): Markup {

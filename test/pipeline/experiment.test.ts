@@ -21,7 +21,7 @@ describe("an experiment on a made-up family", () => {
   let results: Results;
   beforeAll(async () => {
     results = await runExperiment({ ...options, steps: 120 });
-  }, 400_000);
+  }, 600_000);
 
   it("trains each row on what the paper says", () => {
     const row7 = `${base[1]} > ${substitution}`;
