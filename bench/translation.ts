@@ -37,7 +37,8 @@ export async function translation(bench: Bench): Promise<void> {
   for (const beam of [1, 4]) {
     const theirs = flags({
       ...{ model: exported, src: pieces, compute_type: "int8", inter_threads: threads, intra_threads: 1 },
-      ...{ beam_size: beam, batch_size: 64, read_batch_size: 2048, max_decoding_length: 160 },
+      ...{ beam_size: beam, batch_type: "tokens", batch_size: beam > 1 ? 256 : 1024, read_batch_size: 1e6 },
+      max_decoding_length: 128,
     });
     await compare(
       `Translating 20,000 lines with a beam of ${beam}, against CTranslate2 int8`,

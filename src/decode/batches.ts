@@ -3,8 +3,8 @@ import { type Found, type Scorer, search } from "./search.js";
 
 export const defaultBeam = 4;
 /** Enough rows to fill the products, and few enough that a batch's memory stays in the processor's cache. */
-const mostRows = Number(process.env.ROWS ?? 96); // TEMP
-const mostTokens = Number(process.env.TOKENS ?? 2048); // TEMP
+const mostRows = 256;
+const mostTokens = 6144;
 
 /** `search` over any number of sources, in batches of like length. */
 export async function searchAll(

@@ -1,43 +1,72 @@
-import type { Value } from "../graph/tensor.js";
+import { elementCount, type Value } from "../graph/tensor.js";
 
-/** One layer's keys or values for the tokens that search has tried. Unused slots hold stale but finite numbers. */
+type Numbers = Float32Array | Int8Array;
+
+const wordsOf = (data: Value["data"]) => new Int32Array(data.buffer, data.byteOffset, data.byteLength / 4);
+
+/** Copies each run into a longer one, at `offset`. From the end, since the two arrays may share memory. */
+function spreadWords(from: Int32Array, to: Int32Array, runs: number, offset: number): void {
+  const [short, gap] = [(from.length / runs) | 0, ((to.length - from.length) / runs) | 0];
+  for (let source = from.length - 1, shift = (runs - 1) * gap + (offset | 0); source >= 0; shift -= gap) {
+    for (const end = source - short; source > end; source--) to[source + shift] = from[source];
+  }
+}
+
+/** For runs of a few bytes, where it is quicker to go across them than along. */
+function spreadBytes(from: Int8Array, to: Int8Array, runs: number, offset: number): void {
+  const [short, long] = [(from.length / runs) | 0, (to.length / runs) | 0];
+  for (let place = 0; place < short; place++) {
+    for (let source = place, target = offset + place; source < from.length; source += short, target += long) {
+      to[target] = from[source];
+    }
+  }
+}
+
+/** One layer's keys or values, with a slot for each token. Unused slots hold stale but finite numbers. */
 export class Cache {
-  /** [sentences, heads, slots, headWidth], a view of `store`. */
-  value: Value<Float32Array> = { data: new Float32Array(), shape: [] };
+  /** The first axis is sentences. */
+  value: Value<Numbers>;
   /** Kept from batch to batch, because fresh memory is slow to touch. */
-  private store = new Float32Array();
+  private buffer = new ArrayBuffer(0);
 
+  /** `shape` is that of `value`, with any sizes for sentences and for the slots at `slotAxis`. */
   constructor(
-    private readonly heads: number,
-    private readonly headWidth: number,
-  ) {}
+    private readonly Numbers: typeof Float32Array | typeof Int8Array,
+    shape: readonly number[],
+    private readonly slotAxis: number,
+  ) {
+    this.value = { data: new Numbers(0), shape };
+  }
 
   get slots(): number {
-    return this.value.shape[2];
+    return this.value.shape[this.slotAxis];
   }
 
-  reset(sentences: number, slots: number): void {
-    const length = sentences * this.heads * slots * this.headWidth;
-    if (length > this.store.length) this.store = new Float32Array(2 * length);
-    this.value = { data: this.store.subarray(0, length), shape: [sentences, this.heads, slots, this.headWidth] };
+  /** Slots come in fours, so that whole words can be copied. */
+  resize(sentences: number, slots: number): void {
+    const shape = this.value.shape.with(0, sentences).with(this.slotAxis, slots);
+    const bytes = elementCount(shape) * this.Numbers.BYTES_PER_ELEMENT;
+    if (bytes > this.buffer.byteLength) this.buffer = new ArrayBuffer(2 * bytes);
+    this.value = { data: new this.Numbers(this.buffer, 0, elementCount(shape)), shape };
   }
 
+  /** Adds slots, and keeps what the others hold. */
   widen(slots: number): void {
-    const { data, shape } = this.value;
-    const [before, after] = [this.slots * this.headWidth, slots * this.headWidth];
-    this.reset(shape[0], slots);
-    // From the end, since the two layouts may share memory.
-    for (let strip = shape[0] * this.heads - 1; strip >= 0; strip--) {
-      this.store.set(data.subarray(strip * before, (strip + 1) * before), strip * after);
-    }
+    const old = wordsOf(this.value.data);
+    this.resize(this.value.shape[0], slots);
+    spreadWords(old, wordsOf(this.value.data), this.runs, 0);
   }
 
-  /** Puts latest[sentences, heads, hypotheses, headWidth] at `slot` and after. */
-  write(slot: number, { data, shape }: Value<Float32Array>): void {
-    const { store } = this;
-    const [size, stride] = [shape[2] * this.headWidth, this.slots * this.headWidth];
-    for (let from = 0, to = slot * this.headWidth; from < data.length; from += size, to += stride) {
-      store.set(data.subarray(from, from + size), to);
-    }
+  /** Puts `latest`, which has this shape but fewer slots, at `slot` and after. */
+  write(slot: number, latest: Value): void {
+    const { data, shape } = this.value;
+    const slotBytes = elementCount(shape.slice(this.slotAxis + 1)) * data.BYTES_PER_ELEMENT;
+    if (slotBytes % 4 === 0) spreadWords(wordsOf(latest.data), wordsOf(data), this.runs, (slot * slotBytes) / 4);
+    else spreadBytes(latest.data as Int8Array, data as Int8Array, this.runs, slot * slotBytes);
+  }
+
+  /** Slots lie in this many unbroken runs. */
+  private get runs(): number {
+    return elementCount(this.value.shape.slice(0, this.slotAxis));
   }
 }

@@ -12,6 +12,7 @@ import { type HeadLayout, hidden } from "../model/sequences.js";
 import {
   attend,
   maximumPositions,
+  memoryOf,
   type Prefixes,
   type Sources,
   Transformer,
@@ -117,8 +118,8 @@ function transformerIn(graph: Graph, { size, weights }: NeuralModel, precision: 
 /** Only one tensor passes to the decoder, so it holds every layer's keys and values, joined along the heads. */
 export function encoderModel(model: NeuralModel, precision: Precision): Uint8Array {
   const graph = new Graph();
-  const memory = transformerIn(graph, model, precision).encode(new PaddedSources(graph, model.size));
-  return modelOf(graph, { last_hidden_state: concatenate(memory.tensors, 1) });
+  const encoded = transformerIn(graph, model, precision).encode(new PaddedSources(graph, model.size));
+  return modelOf(graph, { last_hidden_state: concatenate(encoded, 1) });
 }
 
 /**
@@ -143,7 +144,7 @@ export function decoderModel(model: NeuralModel, precision: Precision): Uint8Arr
   const presence = presenceInput(graph, "encoder_attention_mask");
   const shape = [batch, 2 * decoderLayers * heads, "sourceLength", width / heads];
   const joined = graph.input("encoder_hidden_states", "float32", shape);
-  const memory = { tensors: split(joined, Array<number>(2 * decoderLayers).fill(heads), 1), mask: maskOf(presence) };
+  const memory = memoryOf(split(joined, Array<number>(2 * decoderLayers).fill(heads), 1), maskOf(presence));
   const logits = transformerIn(graph, model, precision).decode(prefixes, memory);
   const ends = expand(graph.literal(endId, "int32"), ["tokens", 1]);
   const ruled = addAt(logits, ends, reshape(endingBias(prefixes, presence), ends.shape));

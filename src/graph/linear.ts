@@ -40,10 +40,11 @@ function signed({ bytes, scale, zero }: Quantized): Quantized {
 const transposed = (x: Quantized): Quantized => ({ ...x, bytes: transpose(x.bytes) });
 
 function product(a: Quantized, b: Quantized, bias?: Tensor): Tensor {
-  if (a.bytes.shape[1] !== b.bytes.shape[0]) throw new ShapeError("linear", "inner sizes differ", a.bytes, b.bytes);
+  if (a.bytes.shape.at(-1) !== b.bytes.shape.at(-2))
+    throw new ShapeError("linear", "inner sizes differ", a.bytes, b.bytes);
   return apply("com.microsoft:MatMulIntegerToFloat", [a.bytes, b.bytes, a.scale, b.scale, a.zero, b.zero, bias], {
     type: "float32",
-    shape: [a.bytes.shape[0], b.bytes.shape[1]],
+    shape: a.bytes.shape.with(-1, b.bytes.shape.at(-1)!),
   });
 }
 
@@ -74,27 +75,39 @@ export function quantizeWeight({ data, shape: [inputs, outputs] }: Value<Float32
   return { bytes, scales: scales.map((largest) => largest / limit) };
 }
 
-/**
- * An 8-bit `linear` for a trained weight. The input's `range` is fixed beforehand, so no row depends on another;
- * values outside it saturate.
- */
+/** The least and the greatest value that a tensor is expected to hold. Any outside them saturate. */
+export type Range = ArrayLike<number>;
+
+/** Unsigned, with a scale that is fixed beforehand, so that no row depends on another. */
+function quantizeWithin(x: Tensor, range: Range): Quantized {
+  const [low, high] = [Math.min(range[0], 0), Math.max(range[1], 0)];
+  const step = Math.max(high - low, 1e-6) / 255;
+  const [scale, zero] = [x.graph.literal(step), x.graph.literal(Math.round(-low / step), "uint8")];
+  return { bytes: apply("QuantizeLinear", [x, scale, zero], { type: "uint8" }), scale, zero };
+}
+
+/** An 8-bit `linear` for a trained weight. */
 export function frozenLinear(
   x: Tensor,
   weight: Value<Float32Array>,
-  { range: [low, high], limit, bias }: { range: Float32Array; limit: number; bias?: Tensor },
+  { range, limit, bias }: { range: Range; limit: number; bias?: Tensor },
 ): Tensor {
-  const { graph } = x;
-  const step = Math.max(Math.max(high, 0) - Math.min(low, 0), 1e-6) / 255;
-  const [scale, zero] = [graph.literal(step), graph.literal(Math.round(-Math.min(low, 0) / step), "uint8")];
   const { bytes, scales } = quantizeWeight(weight, limit);
-  return product(
-    { bytes: apply("QuantizeLinear", [x, scale, zero], { type: "uint8" }), scale, zero },
-    {
-      bytes: graph.constant({ data: bytes, shape: weight.shape }),
-      scale: graph.constant({ data: scales, shape: [scales.length] }),
-    },
-    bias,
-  );
+  const weights = {
+    bytes: x.graph.constant({ data: bytes, shape: weight.shape }),
+    scale: x.graph.constant({ data: scales, shape: [scales.length] }),
+  };
+  return product(quantizeWithin(x, range), weights, bias);
+}
+
+/** `x` as signed bytes that count in `step`s. */
+export function toSteps(x: Tensor, step: number): Tensor {
+  return apply("QuantizeLinear", [x, x.graph.literal(step), x.graph.literal(0, "int8")], { type: "int8" });
+}
+
+/** x[..., rows, inner] × steps[..., inner, columns] · step, in 8 bits. */
+export function timesSteps(x: Tensor, range: Range, steps: Tensor, step: number): Tensor {
+  return product(quantizeWithin(x, range), { bytes: steps, scale: x.graph.literal(step) });
 }
 
 let exact: Promise<boolean> | undefined;

@@ -14,12 +14,13 @@ function shapeVector(graph: Graph, shape: Shape): Tensor {
   const holders = shape.map((size) => (typeof size === "string" ? graph.holderOf(size) : undefined));
   const numbers = shape.map((size) => (typeof size === "number" ? size : -1));
   if (!holders.some(Boolean)) return graph.literal(numbers, "int64");
-  const parts = holders.map((holder, axis) => {
+  const sizeAt = (holder: Tensor | undefined, axis: number) => {
     if (!holder) return graph.literal([numbers[axis]], "int64");
     const start = holder.shape.indexOf(shape[axis]);
     return apply("Shape", [holder], { type: "int64", shape: [1] }, { start, end: start + 1 });
-  });
-  return concatenate(parts, 0);
+  };
+  const key = JSON.stringify([shape, holders.map(Boolean)]);
+  return graph.once(key, () => concatenate(holders.map(sizeAt), 0));
 }
 
 /** The size of an axis, as a scalar. */
@@ -82,6 +83,7 @@ export function split(x: Tensor, sizes: Shape, axis: number): Tensor[] {
   if (sizes.every((size) => typeof size === "number") && sizes.reduce((a, b) => a + b) !== x.shape[axis]) {
     throw new ShapeError("split", `sizes ${sizes.join(", ")} do not fill axis ${axis}`, x);
   }
+  if (sizes.length === 1) return [x];
   const types = sizes.map((size) => ({ type: x.type, shape: x.shape.with(axis, size) }));
   const outputs = x.graph.node("Split", [x, shapeVector(x.graph, sizes)], types, { axis });
   for (const output of outputs) {

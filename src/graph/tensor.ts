@@ -95,13 +95,14 @@ interface Scope {
   nodes: Node[];
   /** For each named size, a tensor that has it. */
   sizes: Map<string, Tensor>;
+  traced: Map<string, Tensor>;
 }
 
 export class Graph {
   readonly inputs = new Map<string, Tensor>();
   readonly constants = new Map<Tensor, Value>();
   private readonly literals = new Map<string, Tensor>();
-  private scope: Scope = { nodes: [], sizes: new Map() };
+  private scope: Scope = { nodes: [], sizes: new Map(), traced: new Map() };
   private count = 0;
 
   get nodes(): Node[] {
@@ -152,13 +153,19 @@ export class Graph {
   /** Traces `body` in a nested scope, which sees every tensor of the scopes around it. */
   subgraph(types: TensorType[], body: (inputs: Tensor[]) => Tensor[]): Subgraph {
     const outer = this.scope;
-    this.scope = { nodes: [], sizes: new Map(outer.sizes) };
+    this.scope = { nodes: [], sizes: new Map(outer.sizes), traced: new Map() };
     try {
       const inputs = types.map((type) => this.tensor(type));
       return { inputs, outputs: body(inputs), nodes: this.scope.nodes };
     } finally {
       this.scope = outer;
     }
+  }
+
+  /** What `trace` gave when `key` was first used in this scope. */
+  once(key: string, trace: () => Tensor): Tensor {
+    if (!this.scope.traced.has(key)) this.scope.traced.set(key, trace());
+    return this.scope.traced.get(key)!;
   }
 
   /** A tensor in scope that has the named size. */

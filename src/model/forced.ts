@@ -5,7 +5,7 @@ import { apply, Graph, type Tensor } from "../graph/tensor.js";
 import { endId } from "../text/subwords.js";
 import { type Candidates, inputParameters, Layers, type ParameterKind } from "./layers.js";
 import { type Declare, type Feed, hidden, packSequences, Sequences } from "./sequences.js";
-import { attend, type Prefixes, Transformer, type TransformerSize } from "./transformer.js";
+import { attend, memoryOf, type Prefixes, Transformer, type TransformerSize } from "./transformer.js";
 
 /** Token ids. Each side ends with the end token. */
 export interface Example {
@@ -47,7 +47,8 @@ function causalMask(padding: Tensor): Tensor {
 /** [targetTokens, vocabulary], or [targetTokens, candidates]. */
 export function forcedLogits(size: TransformerSize, layers: Layers, declare: Declare, candidates?: Candidates): Tensor {
   const model = new Transformer(size, layers);
-  const memory = model.encode(new Sequences("source", declare, size.heads));
+  const source = new Sequences("source", declare, size.heads);
+  const memory = memoryOf(model.encode(source), source.mask);
   return model.decode(new WholeTargets("target", declare, size.heads), memory, candidates);
 }
 

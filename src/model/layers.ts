@@ -1,7 +1,7 @@
 /** The parts of a model that hold weights, and so differ between training and translating. */
-import { add } from "../graph/arithmetic.js";
+import { add, multiply, relu } from "../graph/arithmetic.js";
 import { gather } from "../graph/indexing.js";
-import { frozenLinear, linear, type Precision } from "../graph/linear.js";
+import { frozenLinear, linear, type Precision, type Range, timesSteps, toSteps } from "../graph/linear.js";
 import { matmul } from "../graph/products.js";
 import type { Graph, Tensor, Value } from "../graph/tensor.js";
 import type { Weights } from "./safetensors.js";
@@ -15,6 +15,12 @@ export interface Candidates {
   ids: Tensor;
   /** [candidates], added to their logits. */
   corrections: Tensor;
+}
+
+/** One side of a product in attention, and the name under which its range was measured. */
+export interface Operand {
+  tensor: Tensor;
+  name?: string;
 }
 
 export interface LayerOptions {
@@ -47,6 +53,11 @@ export class Layers {
     return linear(x, weight, this.precision);
   }
 
+  /** The activation before a dense layer. */
+  rectify(x: Tensor): Tensor {
+    return relu(x);
+  }
+
   /** The output layer, tied to the embedding. Always fp32: most of its gradient would round to zero in 8 bits. */
   logits(x: Tensor, vocabulary: number, candidates?: Candidates): Tensor {
     this.inputs.set("logits", x);
@@ -57,6 +68,17 @@ export class Layers {
       bias = add(gather(bias, candidates.ids), candidates.corrections);
     }
     return add(matmul(x, table, { transposeB: true }), bias);
+  }
+
+  /** Keys or values in the form in which search stores them. */
+  store({ tensor }: Operand): Tensor {
+    return tensor;
+  }
+
+  /** x[..., rows, inner] × stored[..., inner, columns] · scale. With no name, `x` holds probabilities. */
+  timesStored(x: Operand, stored: Operand, scale = 1): Tensor {
+    // Any scale in the product itself would bypass the runtime's kernel for a single row.
+    return matmul(multiply(x.tensor, scale), stored.tensor);
   }
 }
 
@@ -71,7 +93,7 @@ export function constantParameters(graph: Graph, weights: Weights): LayerOptions
   return (name) => constants.get(name)!;
 }
 
-/** Trained layers with 8-bit constant weights, each within ±`limit`. */
+/** Trained layers whose products are all 8-bit, with the signed side within ±`limit`. */
 export class FrozenLayers extends Layers {
   constructor(
     graph: Graph,
@@ -85,13 +107,35 @@ export class FrozenLayers extends Layers {
     return this.product(name, x, this.weights.get(`${name}.weight`)!);
   }
 
+  /** The next product's range starts at zero, so rounding does this. */
+  override rectify(x: Tensor): Tensor {
+    return x;
+  }
+
   override logits(x: Tensor): Tensor {
     const bias = x.graph.constant(this.weights.get("logits.bias")!);
     return this.product("logits", x, transposeValue(this.weights.get("embedding")!), bias);
   }
 
+  override store(operand: Operand): Tensor {
+    return toSteps(operand.tensor, this.stepOf(operand));
+  }
+
+  override timesStored(x: Operand, stored: Operand, scale = 1): Tensor {
+    return timesSteps(x.tensor, this.rangeOf(x.name), stored.tensor, this.stepOf(stored) * scale);
+  }
+
   private product(name: string, x: Tensor, weight: Value<Float32Array>, bias?: Tensor): Tensor {
-    return frozenLinear(x, weight, { range: this.weights.get(`${name}.range`)!.data, limit: this.limit, bias });
+    return frozenLinear(x, weight, { range: this.rangeOf(name), limit: this.limit, bias });
+  }
+
+  private rangeOf(name?: string): Range {
+    return name === undefined ? [0, 1] : this.weights.get(`${name}.range`)!.data;
+  }
+
+  private stepOf({ name }: Operand): number {
+    const range = this.rangeOf(name);
+    return Math.max(-range[0], range[1], 1e-6) / this.limit;
   }
 }
 

@@ -5,7 +5,7 @@
  * vector as the decoder's first input. Norms are RMS norms. Only the last has a gain, because any other would be
  * absorbed by the dense layer that follows it.
  */
-import { add, isPositive, multiply, relu } from "../graph/arithmetic.js";
+import { add, isPositive, multiply } from "../graph/arithmetic.js";
 import { gather } from "../graph/indexing.js";
 import { rmsNorm, softmax } from "../graph/normalization.js";
 import { matmul } from "../graph/products.js";
@@ -33,12 +33,12 @@ export interface Sources extends Tokens, HeadLayout {
   mask: Tensor;
 }
 
-/** What the decoder needs of the source. */
-export interface Memory {
-  /** For each decoder layer, keys then values: [sentences, heads, sourceLength, headWidth]. */
-  tensors: Tensor[];
-  /** [sentences, 1, 1, sourceLength] */
-  mask: Tensor;
+/** A decoder layer's attention over the source, for queries[sentences, heads, queries, headWidth]. */
+export type Memory = (layer: number, queries: Tensor) => Tensor;
+
+/** From what `encode` gave, and the sources' mask. */
+export function memoryOf(encoded: Tensor[], mask: Tensor): Memory {
+  return (layer, queries) => attend(queries, encoded[2 * layer], encoded[2 * layer + 1], mask);
 }
 
 /** The decoder's input: whole sentences in training, and one new token of each hypothesis in search. */
@@ -47,12 +47,9 @@ export interface Prefixes extends Tokens, HeadLayout {
   attendToPast(queries: Tensor, keys: Tensor, values: Tensor): Tensor;
 }
 
-/** Scaled here and not in the product, where any scale would bypass the runtime's kernel for a single query. */
-export const scaled = (queries: Tensor): Tensor => multiply(queries, queries.fixed(-1) ** -0.5);
-
 /** queries[batch, heads, queries, headWidth] over keys and values[batch, heads, keys, headWidth]. */
 export function attend(queries: Tensor, keys: Tensor, values: Tensor, mask?: Tensor): Tensor {
-  const scores = matmul(scaled(queries), keys, { transposeB: true });
+  const scores = matmul(queries, keys, { transposeB: true, scale: queries.fixed(-1) ** -0.5 });
   return matmul(softmax(mask ? add(scores, mask) : scores), values);
 }
 
@@ -76,7 +73,8 @@ export class Transformer {
     private readonly layers: Layers,
   ) {}
 
-  encode(source: Sources): Memory {
+  /** For each decoder layer, keys then values: [sentences, heads, sourceLength, headWidth]. */
+  encode(source: Sources): Tensor[] {
     let x = this.embed(source, Math.sqrt(this.size.width));
     for (let index = 0; index < this.size.encoderLayers; index++) {
       x = this.selfAttention(`encoder.${index}.self`, x, (...inputs) => {
@@ -89,7 +87,7 @@ export class Transformer {
     const tensors = Array.from({ length: this.size.decoderLayers }, (_, index) =>
       this.projections(`decoder.${index}.cross.memory`, states, 2),
     );
-    return { tensors: tensors.flat().map((tensor) => source.toHeads(tensor)), mask: source.mask };
+    return tensors.flat().map((tensor) => source.toHeads(tensor));
   }
 
   /** Logits [tokens, vocabulary] for what follows each token, or [tokens, candidates] for the given ids only. */
@@ -100,8 +98,8 @@ export class Transformer {
     for (let index = 0; index < this.size.decoderLayers; index++) {
       x = this.selfAttention(`decoder.${index}.self`, x, (...inputs) => target.attendToPast(...inputs));
       x = this.residual(`decoder.${index}.cross`, x, (normed) => {
-        const queries = target.toHeads(this.layers.dense(`decoder.${index}.cross.input`, normed, width));
-        return target.fromHeads(attend(queries, memory.tensors[2 * index], memory.tensors[2 * index + 1], memory.mask));
+        const [queries] = this.projections(`decoder.${index}.cross.input`, normed, 1);
+        return target.fromHeads(memory(index, target.toHeads(queries)));
       });
       x = this.feedForward(`decoder.${index}.ffn`, x);
     }
@@ -127,12 +125,16 @@ export class Transformer {
   }
 
   private feedForward(name: string, x: Tensor): Tensor {
-    return this.residual(name, x, (normed) => relu(this.layers.dense(`${name}.input`, normed, this.size.ffn)));
+    return this.residual(name, x, (normed) =>
+      this.layers.rectify(this.layers.dense(`${name}.input`, normed, this.size.ffn)),
+    );
   }
 
-  /** Several projections of one input, as one product. */
+  /** Attention's operands, as one product. Their names are `name.0`, `name.1` and so on. */
   private projections(name: string, x: Tensor, count: number): Tensor[] {
     const { width } = this.size;
-    return split(this.layers.dense(name, x, count * width), Array<number>(count).fill(width), 1);
+    const parts = split(this.layers.dense(name, x, count * width), Array<number>(count).fill(width), 1);
+    parts.forEach((part, index) => this.layers.inputs.set(`${name}.${index}`, part));
+    return parts;
   }
 }
