@@ -178,7 +178,6 @@ class SentenceTask {
   }
 
   private restore({ text, places, echoes }: Draft, absent: number[], guides: Guide[]): string {
-    const { spans } = this.sentence;
     const edits: Edit[] = echoes.map((echo) => ({ ...echo, text: "" }));
     places.forEach((place, index) => place && edits.push(this.editFor(index, place, text)));
     const gaps = absent.length > 0 ? findGaps(text, guides, edits) : [];
