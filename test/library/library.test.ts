@@ -87,9 +87,8 @@ test("a project is written, checked, and given a lexicon and vectors", async () 
   const files = ["train.gl", "train.en", "kin.pt", "kin.en"].map(path);
   const { file: project } = await init({ files, out: path("new.yaml"), source: "gl", related: "pt" });
   expect((await check({ project })).languages).toMatchObject({ low: "gl", related: "pt" });
-  const { entries } = (await lexicon({ project, out: path("lexicon.tsv"), threads: 1 })).lexicon;
-  expect(entries).toContainEqual(expect.objectContaining({ related: "hoje", low: "hoxe" }));
-  expect(existsSync(path("lexicon.tsv"))).toBe(true);
+  expect((await lexicon({ project, out: path("lexicon.tsv"), threads: 1 })).entries).toBeGreaterThan(0);
+  expect(readFileSync(path("lexicon.tsv"), "utf8")).toMatch(/^hoje\thoxe\t/m);
   await embed({ text: path("train.gl"), out: path("gl.vec"), dimensions: 16, epochs: 1, threads: 1 });
   expect(readFileSync(path("gl.vec"), "utf8")).toMatch(/^\d+ 16\n/);
 });
