@@ -95,7 +95,7 @@ export async function precision(bench: Bench): Promise<void> {
     );
     return result;
   }
-  const { steps } = await row("Training in int8", { precision: "int8", minutes: 0.75 });
-  await row("In fp32, for the same time", { precision: "fp32", minutes: 0.75 });
+  const { steps } = await row("Training in int8", { precision: "int8", minutes: 0.5 });
+  await row("In fp32, for the same time", { precision: "fp32", minutes: 0.5 });
   await row("In fp32, for the same updates", { precision: "fp32", steps });
 }

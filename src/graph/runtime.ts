@@ -67,7 +67,6 @@ export function openSession(
     logSeverityLevel: 3,
   };
   if (held.length > 0) options.preferredOutputLocation = Object.fromEntries(held.map((name) => [name, "gpu-buffer"]));
-  if (process.env.PROFILE) Object.assign(options, { enableProfiling: true, profileFilePrefix: process.env.PROFILE }); // TEMP
   const model = toOnnx(graph, build(graph), device);
   return inTurn(device, () => runtime.InferenceSession.create(model, options));
 }
@@ -88,9 +87,6 @@ function programOf<Output extends string>(session: InferenceSession, device: Dev
       for (const name of session.inputNames) feeds[name] = toRuntime(inputs[name]);
       return fromRuntime(await inTurn(device, () => session.run(feeds, wanted ?? session.outputNames)));
     },
-    release: () => {
-      if (process.env.PROFILE) session.endProfiling();
-      return inTurn(device, () => session.release());
-    }, // TEMP
+    release: () => inTurn(device, () => session.release()),
   };
 }

@@ -24,7 +24,7 @@ const scoredSentencesPerSecond = 60;
 const countedPairsPerSecond = 40_000;
 const lexiconLinesPerSecond = 1500;
 
-const batchTokens = 2048;
+const batchTokens = 1024;
 const tokensPerSentence = 20;
 const lexiconShare = 0.06;
 /** The paper's sizes. */
@@ -99,12 +99,14 @@ export function relatedPairCount(budget: Budget): number {
   return budget.steps === undefined ? Math.ceil(sentencesSeen(budget) / 2) : Infinity;
 }
 
-/** A small model is four times as fast, and in a few minutes it gets further. */
-const small = { width: 128, encoderLayers: 3, decoderLayers: 2 };
-const smallModelMinutes = 10;
+/** On a laptop, a narrow model that sees several times as much text beats a wide one. Longer runs get the default. */
+const sizesByMinutes: [below: number, Partial<Settings>][] = [
+  [10, { width: 128, encoderLayers: 3, decoderLayers: 2 }],
+  [60, { width: 160, encoderLayers: 4, decoderLayers: 2, batchTokens: 1536 }],
+];
 
 export function modelSize({ minutes = Infinity }: Budget, chosen: Partial<Settings> = {}): Partial<Settings> {
-  return { ...(minutes < smallModelMinutes && small), ...chosen };
+  return { ...sizesByMinutes.find(([below]) => minutes < below)?.[1], ...chosen };
 }
 
 /** A model with less than about a minute is best at its end, and validating it would take much of its time. */

@@ -42,7 +42,7 @@ export interface Material extends Pick<Course, "batches" | "updatesPerCall" | "v
 }
 
 /** Divided by the width, since a wider layer adds up more changes. */
-const defaultRates = { muon: 1.4, adamw: 0.5 };
+const defaultRates = { muon: 1.2, adamw: 0.5 };
 
 function sizeOf({ width, heads, ffn = 4 * width, encoderLayers, decoderLayers }: Settings, vocabulary: number) {
   const size: TransformerSize = { width, heads, ffn, encoderLayers, decoderLayers, vocabulary };

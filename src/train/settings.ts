@@ -20,7 +20,7 @@ export const settingsSchema = z.object({
     .number()
     .positive()
     .optional()
-    .describe("peak learning rate (default: 1.4 / width with Muon, 0.5 / width with AdamW)"),
+    .describe("peak learning rate (default: 1.2 / width with Muon, 0.5 / width with AdamW)"),
   patience: whole.optional().describe("stop when the dev loss has not fallen for this many twentieths of the budget"),
   precision: z
     .enum(["int8", "fp32"])
