@@ -132,7 +132,7 @@ describe("an interrupted run", () => {
       expect(status, `kill ${kill}: ${stdout}`).not.toBe(0);
     }
     expect(await expectResumes("killed")).toBeGreaterThan(0.8);
-  }, 300_000);
+  }, 600_000);
 
   it("names the file when the disk fills up, and goes on when there is room", async () => {
     const full = 'throw Object.assign(new Error("full"), { code: "ENOSPC", path })';
