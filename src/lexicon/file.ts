@@ -20,20 +20,37 @@ const longestPhrase = 12;
 
 const textOf = (cell = "") => cell.normalize("NFC").replace(/\s+/g, " ").trim();
 
-function layoutOf(rows: Row[], file: string, { relatedLanguage, lowLanguage }: Languages): Layout {
-  const titlesOf = (row: Row) => row.cells.map((cell) => textOf(cell).toLowerCase());
+/** Marks the related column, so that the table keeps its direction when a spreadsheet's columns are moved. */
+const relatedMark = /\s*\(related\)\s*$/i;
+
+function layoutOf(written: Row[], file: string, { relatedLanguage, lowLanguage }: Languages): Layout {
+  const rows = written.map(({ line, cells }) => {
+    const marked = cells.findIndex((cell) => relatedMark.test(cell));
+    const plain = cells.map((cell) => textOf(cell).replace(relatedMark, ""));
+    return { line, cells: plain, marked, titles: plain.map((cell) => cell.toLowerCase()) };
+  });
   const named = relatedLanguage && lowLanguage && findHeader(rows, file, { languages: [relatedLanguage, lowLanguage] });
-  const header = rows.find((row) => {
-    const titles = titlesOf(row);
-    if (named) return row.line === named.headerLine;
-    return ["score", "evidence"].some((title) => titles.slice(2).includes(title)) || titles.includes("related");
+  const header = rows.find(({ line, marked, titles }) => {
+    if (named) return line === named.headerLine;
+    const has = (title: string) => titles.includes(title);
+    return (
+      marked >= 0 ||
+      (titles.filter(Boolean).length > 2 ? has("score") || has("evidence") : has("related") && has("low"))
+    );
   });
   if (!header) return { headerLine: 0, columns: { related: 0, low: 1, score: 2, evidence: 3 } };
 
-  const titles = titlesOf(header);
+  const { titles, marked } = header;
   const [score, evidence] = [titles.indexOf("score"), titles.indexOf("evidence")];
   const others = [...titles.keys()].filter((column) => titles[column] && column !== score && column !== evidence);
-  const [related, low] = named ? named.columns : titles[others[1]] === "related" ? [others[1], others[0]] : others;
+  const related = named
+    ? named.columns[0]
+    : marked >= 0
+      ? marked
+      : titles.includes("related")
+        ? titles.indexOf("related")
+        : others[0];
+  const low = named ? named.columns[1] : (others.find((column) => column !== related) ?? -1);
   const code = (column: number) => (["related", "low"].includes(titles[column]) ? undefined : titles[column]);
   const columns = { related, low, score, evidence };
   return { headerLine: header.line, columns, relatedLanguage: code(related), lowLanguage: code(low) };
@@ -83,8 +100,9 @@ export async function readLexicon(file: string, languages: Languages = {}): Prom
 
 export async function writeLexicon(file: string, { relatedLanguage, lowLanguage, entries }: Lexicon): Promise<void> {
   async function* lines() {
+    const related = relatedLanguage ? `${relatedLanguage} (related)` : "related";
     // Without a byte order mark, Excel reads the file in a legacy encoding.
-    yield [`\ufeff${formatTsvRow([relatedLanguage ?? "related", lowLanguage ?? "low", "score", "evidence"])}`];
+    yield [`\ufeff${formatTsvRow([related, lowLanguage ?? "low", "score", "evidence"])}`];
     for await (const batch of linesOf(entries)) {
       yield batch.map(({ related, low, score, evidence }) => {
         const shown = evidence.includes("user") ? score : Math.min(score, highestLearntScore);

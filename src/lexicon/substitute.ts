@@ -64,7 +64,9 @@ export class Substituter {
     if (!word) {
       if (this.remembered.size >= mostRemembered) this.remembered.clear();
       const longest = this.lookup.longestPhrase(this.lookup.relatedCasing.lower(token.normalize("NFC")));
-      this.remembered.set(token, (word = { text: this.replace(token), longest }));
+      // A slice of a line would keep the whole block of text that it came from in memory.
+      const copy = structuredClone(token);
+      this.remembered.set(copy, (word = { text: this.replace(copy), longest }));
     }
     return word;
   }
@@ -92,7 +94,8 @@ export class Substituter {
     this.counts.hits += tokens;
     if (replacement === written) return;
     this.counts.changedTokens += tokens;
-    this.counts.changedTypes = this.changed.add(this.lookup.relatedCasing.lower(written)).size;
+    const type = this.lookup.relatedCasing.lower(written);
+    if (!this.changed.has(type)) this.counts.changedTypes = this.changed.add(structuredClone(type)).size;
   }
 }
 

@@ -36,7 +36,7 @@ const [of, the, twoWords] = [invent("de"), invent("um", "un"), invent("porisso",
 function sentence(): Word[] {
   let rank = 0;
   return Array.from({ length: 4 + random.below(4) }).flatMap(() => {
-    // Each word has a few favourite successors, and perhaps a small word before it, which gives it a context of its own.
+    // Favourite successors, and small words before some, give each word a context of its own.
     rank = random.below(2)
       ? (7 * rank + 1 + random.below(3)) % 400
       : Math.floor(400 * (random.below(1000) / 1000) ** 2);

@@ -17,6 +17,17 @@ test("a lexicon comes back as it was written, with learnt scores below a speaker
   expect(await readLexicon(file)).toEqual({ ...languages, entries: entries.with(2, { ...entries[2], score: 0.999 }) });
 });
 
+test("the direction survives a move of the columns", async () => {
+  expect(await read("a.tsv", "score\tgl\tpt (related)\n0.5\tnon\tnão\n")).toEqual({
+    ...languages,
+    entries: [{ related: "não", low: "non", score: 0.5, evidence: [] }],
+  });
+});
+
+test("a word that could be a title is no header", async () => {
+  expect((await read("a.tsv", "dog\tdug\nrelated\tsib\nscore\tscaur\n")).entries).toHaveLength(3);
+});
+
 test.each<[string, string, string | Uint8Array]>([
   ["two bare columns", "a.tsv", "não\tnon\ncão\tcan"],
   ["Windows endings, blank rows and stray spaces", "a.tsv", "\ufeffnão \t non\r\n\t\r\n\r\ncão\tcan\t\t\r\n"],
