@@ -86,7 +86,7 @@ function next({ settings, languages, realPairs, test }: Results, best: SystemRes
         ? `Train for longer, with a larger ${longer}: the dev loss was lowest at the very end.`
         : "More time alone is unlikely to help: the dev loss had stopped falling. Add data."),
     best.updates === 0 &&
-      `A neural model may overtake this one with much more data or time: try a ${longer} several times as large.`,
+      `A neural model may overtake this one with much more data or time: try several times the ${longer}.`,
     !languages.related && "Add pairs in a related language, and name it as `related:` in the project file.",
     realPairs < fewRealPairs &&
       `Add real pairs like the text that you want to translate: there are ${formatCount(realPairs)} now.`,
