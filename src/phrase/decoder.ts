@@ -25,8 +25,8 @@ export interface Decoded {
 const defaultBeam = 24;
 /** A longer sentence is searched in pieces, which keeps time and memory linear. */
 const longestPiece = 200;
-/** Many paths spell the same words, so this many are read for each translation that is wanted. */
-const pathsPerTranslation = 5;
+/** Many paths spell the same words, so this many are read to find different translations. */
+const pathsRead = 250;
 
 export class Decoder {
   private readonly table: OptionTable;
@@ -64,7 +64,7 @@ export class Decoder {
       distortionLimit: mode.distortionLimit,
     });
     const found = new Map<string, { written: string[]; features: Float32Array }>();
-    for (const steps of bestPaths(search.run(), count === 1 ? 1 : count * pathsPerTranslation)) {
+    for (const steps of bestPaths(search.run(), count === 1 ? 1 : pathsRead)) {
       let key = "";
       for (const { option } of steps) for (const token of option.tokens) key += ` ${token}`;
       if (found.has(key)) continue;

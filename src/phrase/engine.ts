@@ -54,9 +54,15 @@ class PhraseEngine implements Engine {
   }
 
   knows(character: string): boolean {
-    const { sourceWords, turkic } = this.model;
-    this.characters ??= new Set(` ${sourceWords.slice(sentenceEnd + 1).join("")}`);
-    return this.characters.has(new Casing(turkic.source).lower(character));
+    const { sourceWords, turkic, lexicon } = this.model;
+    // A lexicon lists only words, and a converter carries all else over.
+    if (lexicon && !/\p{L}/u.test(character)) return true;
+    const casing = new Casing(turkic.source);
+    if (!this.characters) {
+      const listed = casing.lower(lexicon?.entries.map(({ related }) => related).join("") ?? "");
+      this.characters = new Set(` ${sourceWords.slice(sentenceEnd + 1).join("")}${listed}`);
+    }
+    return this.characters.has(casing.lower(character));
   }
 
   close(): Promise<void> {

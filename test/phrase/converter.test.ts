@@ -78,6 +78,11 @@ describe.each([
 describe("kindred substitute --context", () => {
   const command = ["substitute", path("lexicon.tsv")];
 
+  it("needs only a lexicon and low-resource text", () => {
+    const { stdout } = kindred([...command, "--context", path("gl.txt")], "Ana fica longe.\n");
+    expect(stdout).toBe("Ana está lonxe.\n");
+  });
+
   it("converts line by line, and saves a model that does the same", () => {
     const expected = "Ana está lonxe.\n\nRoi queda en casa.\n";
     const flags = ["--context", path("gl.txt"), "--related-text", path("pt.txt"), "--save", path("saved")];
