@@ -60,16 +60,23 @@ export const conversionWeights: Weights = {
   phrases: -2,
   words: -2.2,
   unseenWords: 0.8,
-  copiedName: 7.5,
-  lexiconScore: 2.1,
-  unlisted: -6.4,
+  copiedName: 4,
+  lexiconScore: 4,
+  unlisted: -12,
   outsideTable: -5.2,
   unchanged: 1.7,
   commonness: -0.8,
 };
 
-/** For back-translation. The lexicon's P(low | related) says nothing of how common a related word is, so that counts. */
-export const backwardWeights: Weights = { ...conversionWeights, commonness: 0, words: 3 };
+/** For back-translation, which leans more on the language model: P(low | related) hides how common a related word is. */
+export const backwardWeights: Weights = {
+  ...conversionWeights,
+  commonness: 0,
+  words: 3,
+  lexiconScore: 2.1,
+  unlisted: -6.4,
+  copiedName: 7.5,
+};
 
 export const featureNames = Object.keys(translationWeights) as FeatureName[];
 
