@@ -84,7 +84,8 @@ class Beam {
       this.ended.push(...this.live);
       return false;
     }
-    return this.ended.length < this.wanted || meanScore(this.live[0]) > meanScore(this.ended[this.wanted - 1]);
+    // Stopping at the first to end would favour short translations.
+    return this.ended.length < this.width || meanScore(this.live[0]) > meanScore(this.ended[this.wanted - 1]);
   }
 
   private rank({ count, probabilities, tokens }: Choices, firstRow: number): Prefix[] {

@@ -99,10 +99,10 @@ export function relatedPairCount(budget: Budget): number {
   return budget.steps === undefined ? Math.ceil(sentencesSeen(budget) / 2) : Infinity;
 }
 
-/** On a laptop, a narrow model that sees several times as much text beats a wide one. Longer runs get the default. */
+/** In a few minutes a narrow model gets further. A longer run makes many updates, and so needs calmer ones. */
 const sizesByMinutes: [below: number, Partial<Settings>][] = [
   [10, { width: 128, encoderLayers: 3, decoderLayers: 2 }],
-  [60, { width: 160, encoderLayers: 4, decoderLayers: 2, batchTokens: 1536 }],
+  [Infinity, { batchTokens: 1536, rate: 0.003 }],
 ];
 
 export function modelSize({ minutes = Infinity }: Budget, chosen: Partial<Settings> = {}): Partial<Settings> {
