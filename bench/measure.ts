@@ -1,4 +1,4 @@
-/** Times whole processes, from start to exit. Peak memory is read from /proc, so it is reported on Linux only. */
+/** Times whole processes, from start to exit. Peak memory and processor time are read from /proc, on Linux only. */
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
@@ -8,6 +8,7 @@ import { gunzipSync } from "node:zlib";
 
 export interface Measurement {
   seconds: number;
+  processorSeconds: number;
   megabytes: number;
   output: string;
 }
@@ -30,15 +31,19 @@ export async function measure(command: string[], environment: Record<string, str
   const chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   for (const stream of ["stdout", "stderr"] as const) child[stream].on("data", (chunk) => chunks[stream].push(chunk));
   child.stdin.end();
-  let kilobytes = 0;
+  let [kilobytes, ticks] = [0, 0];
   const watch = setInterval(() => {
-    const status = `/proc/${child.pid}/status`;
-    if (existsSync(status)) kilobytes = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(status, "utf8"))?.[1] ?? kilobytes);
+    if (!existsSync(`/proc/${child.pid}`)) return;
+    const [status, stat] = ["status", "stat"].map((name) => readFileSync(`/proc/${child.pid}/${name}`, "utf8"));
+    kilobytes = Number(/VmHWM:\s*(\d+)/.exec(status)?.[1] ?? kilobytes);
+    const [user, system] = stat.split(") ")[1].split(" ").slice(11);
+    ticks = Number(user) + Number(system);
   }, 50);
   const [code] = await once(child, "close").finally(() => clearInterval(watch));
   const seconds = (performance.now() - began) / 1000;
   if (code !== 0) throw new Error(`${command.join(" ")} failed:\n${Buffer.concat(chunks.stderr)}`);
-  return { seconds, megabytes: kilobytes / 1024, output: Buffer.concat(chunks.stdout).toString() };
+  const output = Buffer.concat(chunks.stdout).toString();
+  return { seconds, processorSeconds: ticks / 100, megabytes: kilobytes / 1024, output };
 }
 
 const commandPath = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));

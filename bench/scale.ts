@@ -1,7 +1,7 @@
 /** Each command on a tenth of the paper's amount of text and on all of it: 2M lines a language, and 500K pairs. */
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Bench, describe, flags, kindred, linesIn, textOf, timeOf } from "./measure.js";
+import { type Bench, describe, flags, kindred, linesIn, textOf } from "./measure.js";
 import { galicianPairs } from "./training.js";
 
 /** Repeats the text. Each repeat gives one word of every line a new ending, so that lines and words keep growing. */
@@ -33,21 +33,25 @@ function commandsFor(bench: Bench, share: number): Record<string, string[]> {
   const pairs = { source: path("pairs.pt"), target: path("pairs.en") };
   return {
     check: [path("kindred.yaml")],
-    train: flags({ ...pairs, steps: 20, out: path("model") }),
-    embed: [path("mono.gl"), ...flags({ epochs: 1, out: path("gl.vec") })],
+    train: flags({ ...pairs, steps: 5, threads: 1, out: path("model") }),
     lexicon: [path("kindred.yaml"), "--out", path("lexicon.tsv")],
     substitute: [path("lexicon.tsv"), path("mono.pt"), "--out", path("converted.gl")],
     score: [path("pairs.en"), "--input", path("pairs.en")],
+    embed: [path("mono.gl"), ...flags({ epochs: 1, out: path("gl.vec") })],
   };
 }
 
+/** In processor time, which does not depend on how much of a command's work is spread over the cores. */
 export async function scale(bench: Bench): Promise<void> {
   const sizes = [0.1, 1].map((share) => commandsFor(bench, share));
   for (const command of Object.keys(sizes[0])) {
-    const [small, large] = [await kindred(command, ...sizes[0][command]), await kindred(command, ...sizes[1][command])];
-    const figures = [small, large].map((measurement) => describe(timeOf(measurement), "s")).join("; ");
-    console.log(
-      `| \`${command}\` on a tenth, and on all | ${figures} | | ${(large.seconds / small.seconds).toFixed(1)}× |`,
-    );
+    const figures = [];
+    for (const commands of sizes) {
+      const { processorSeconds, megabytes } = await kindred(command, ...commands[command]);
+      figures.push({ value: processorSeconds, megabytes });
+    }
+    const [small, large] = figures.map((figure) => describe(figure, "core-seconds"));
+    const growth = (figures[1].value / figures[0].value).toFixed(1);
+    console.log(`| \`${command}\` on a tenth, and on all | ${small}; ${large} | | ${growth}× |`);
   }
 }
