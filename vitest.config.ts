@@ -7,6 +7,7 @@ const project = (name: string, files: string, timeout: number) => ({
 // `unit` needs nothing but Node. `browser` and `webgpu` need Chromium, `slurm` Slurm, and `package` git and the registry.
 export default defineConfig({
   test: {
+    maxWorkers: "100%",
     projects: [
       project("unit", "test/**/*.test.ts", 120_000),
       project("browser", "test/browser/*.browser.ts", 120_000),

@@ -40,18 +40,19 @@ export async function training(bench: Bench): Promise<void> {
     value: result.targetTokensPerSecond,
     megabytes: result.megabytes,
   });
+  // About half a minute for each side.
   for (const [width, precision, steps] of [
-    [256, "bf16", 100],
-    [256, "fp32", 50],
-    [128, "bf16", 200],
+    [256, "bf16", 140],
+    [256, "fp32", 140],
+    [128, "bf16", 320],
     [512, "bf16", 40],
   ] as const) {
-    const settings = { ...galicianPairs(bench), ...peerDefaults, width, ffn: 4 * width, steps };
+    const settings = { ...galicianPairs(bench), ...peerDefaults, width, ffn: 4 * width };
     await compare(
       `Training, width ${width}, against PyTorch ${precision}`,
       { ...bench, unit: "tokens/s" },
-      async () => speedOf(await trainOurs(bench, settings)),
-      peer && (async () => speedOf(await trainPeer(bench, { ...settings, precision }))),
+      async () => speedOf(await trainOurs(bench, { ...settings, steps })),
+      peer && (async () => speedOf(await trainPeer(bench, { ...settings, precision, minutes: 0.4 }))),
     );
   }
 }
@@ -74,7 +75,7 @@ export async function convergence(bench: Bench): Promise<void> {
     "Multi30k, greedy test BLEU after a fixed time",
     { rounds: 1 },
     async () => {
-      const { seconds, megabytes, out } = await trainOurs(bench, { ...captions(bench), ...ourRecipe, minutes: 1.6 });
+      const { seconds, megabytes, out } = await trainOurs(bench, { ...captions(bench), ...ourRecipe, minutes: 2 });
       return { value: seconds, megabytes, remark: `BLEU ${(await greedyScore(bench, out, "test")).bleu.toFixed(1)}` };
     },
     hasPyTorch() &&

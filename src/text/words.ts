@@ -13,7 +13,7 @@ const tokenPattern = new RegExp(`${address}|${placeholder}|${letters}(?:${joiner
 const hasUnspaced = new RegExp(unspaced, "u");
 // The segmenter's time is quadratic in the length of its input, so it gets short runs.
 const scriptRuns = new RegExp(`${unspaced}(?:${unspaced}|\\p{M}){0,200}|(?:(?!${unspaced}).)+`, "gu");
-const wordPattern = /^\p{L}[\p{L}\p{M}\u00ad\u200c\u200d'’·-]*$/u;
+const wordPattern = /^\p{L}[\p{L}\p{M}\u00ad\u200c-\u200d'’·-]*$/u;
 
 let segmenter: Intl.Segmenter | undefined;
 

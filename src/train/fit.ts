@@ -147,12 +147,7 @@ class Fitting {
   private async train(): Promise<void> {
     const { course, standing, schedule } = this;
     const began = this.clock.seconds;
-    const ends = schedule.next(
-      standing.steps,
-      standing.progress,
-      course.validator !== undefined,
-      course.updatesPerCall,
-    );
+    const ends = schedule.next(standing.steps, standing.progress, course.updatesPerCall);
     const middles = ends.map((end, index) => (end + (ends[index - 1] ?? standing.progress)) / 2);
     const batches = await course.batches(standing.position, middles, () => this.weights());
     const feeds = batches.map((batch, index) =>

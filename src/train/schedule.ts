@@ -53,17 +53,16 @@ export class Schedule {
     return mark % (marks / ([10, 5, 4].find((count) => count <= affordable) ?? 2)) === 0;
   }
 
-  /** The progress at the end of each update of the next call, which stops at the next mark if `atMarks`. */
-  next(step: number, progress: number, atMarks: boolean, updatesPerCall?: number): number[] {
+  /** The progress at the end of each update of the next call, which stops at the next mark. */
+  next(step: number, progress: number, updatesPerCall?: number): number[] {
     const { steps } = this.budget;
     const most = updatesPerCall ?? Math.max(Math.floor(callSeconds / (this.secondsPerUpdate ?? Infinity)), 1);
     const secondsLeft = this.deadline - this.closingSeconds - this.clock.seconds;
     const stride = ((1 - progress) * (this.secondsPerUpdate ?? 0.01)) / Math.max(secondsLeft, 1e-9);
-    const lastMark = atMarks ? markOf(progress) + 1 : marks;
     const ends: number[] = [];
     do {
       ends.push(steps ? (step + ends.length + 1) / steps : Math.min(progress + stride * (ends.length + 1), 1));
-    } while (ends.length < most && markOf(ends[ends.length - 1]) < lastMark);
+    } while (ends.length < most && markOf(ends[ends.length - 1]) === markOf(progress));
     return ends;
   }
 }
