@@ -114,7 +114,7 @@ class Fitting {
         else await this.train();
         standing.loopSeconds -= counted - (counted = clock.seconds);
         if (clock.seconds - saved > checkpointSeconds) saved = await this.save();
-        // The runtime's calls never yield to the event loop, where an abort arrives.
+        // Lets a Ctrl-C that came during the call be heard before the next begins.
         await new Promise(setImmediate);
         const loss = standing.curve.at(-1)?.trainLoss.toFixed(2);
         const detail = `update ${standing.steps}${loss ? `, loss ${loss}` : ""}`;

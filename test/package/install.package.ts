@@ -57,7 +57,8 @@ describe.each([
   });
 
   test("it runs a project", () => {
-    expect(JSON.parse(readFileSync(path("run/results.json"), "utf8")).systems).toHaveLength(1);
+    const { systems } = JSON.parse(readFileSync(path("run/results.json"), "utf8"));
+    expect(systems.map(({ name }) => name).sort()).toEqual(["neural", "phrase"]);
     expect(readFileSync(path("run/report.html"), "utf8")).toContain("BLEU");
   });
 
