@@ -4,8 +4,7 @@
  */
 import type { ExportOptions } from "./export/export.js";
 import type { EmbedOptions } from "./lexicon/vectors/embed.js";
-import { inBackground } from "./library/background.js";
-import type { ScoreOptions, TranslateFileOptions } from "./library/operations.js";
+import type { Operations, ScoreOptions, TranslateFileOptions } from "./library/operations.js";
 import type { ConverterOptions } from "./phrase/converter.js";
 import type { PhraseTrainingOptions, PhraseTrainingResult } from "./phrase/train.js";
 import type { SyntheticCorpus } from "./pipeline/augment.js";
@@ -16,6 +15,7 @@ import type { ProjectLexicon, ProjectLexiconOptions } from "./pipeline/lexicon-p
 import type { RunOptions } from "./pipeline/run.js";
 import type { Scores } from "./pipeline/score.js";
 import type { Results } from "./report/results.js";
+import { backgroundRunner } from "./system/background.js";
 import type { TrainingResult } from "./train/fit.js";
 import type { TrainOptions } from "./train/train.js";
 import type { FileSummary } from "./translate/file.js";
@@ -29,6 +29,8 @@ export type { CheckOptions, CheckResult, ExperimentOptions, FileSummary, Results
 export type { EmbedOptions, ExportOptions, InitOptions, ProjectLexicon, ProjectLexiconOptions };
 export type { ConverterOptions, PhraseTrainingOptions, PhraseTrainingResult, TrainingResult, TrainOptions };
 export type { ScoreOptions, Scores, SyntheticCorpus, TranslateFileOptions };
+
+const inBackground = backgroundRunner<Operations>("library/operations.js");
 
 /**
  * Translates a file of lines, or fills in a PO, XLIFF, JSON, HTML or spreadsheet file.

@@ -1,3 +1,4 @@
+import { totalmem } from "node:os";
 import { formatCount, formatSeconds } from "../report/format.js";
 import { type Results, systemLabel } from "../report/results.js";
 import { note, seedOf, threadsOf, warn } from "../system/context.js";
@@ -18,12 +19,20 @@ export interface ExperimentOptions extends WorkspaceOptions {
   seeds?: number;
   /** Updates for row 1, and as many again for each other row. Default: 1,000. */
   steps?: number;
-  /** Steps to run at once on this machine, dividing the threads. Default: one for every four threads. */
+  /** Steps to run at once on this machine, dividing the threads. Default: up to 4, as threads and memory allow. */
   jobs?: number;
 }
 
-/** Small models gain little from more. */
-const threadsPerJob = 4;
+/** A job's share of the memory, in bytes. */
+const jobMemory = 2 ** 31;
+/** An experiment seldom has more steps that are ready at once. */
+const mostDefaultJobs = 4;
+
+/** A second thread speeds a small model up far less than a second job speeds up the experiment. A GPU takes one. */
+function defaultJobs(options: ExperimentOptions): number {
+  if (options.preset || (options.device ?? "cpu") !== "cpu") return 1;
+  return Math.max(1, Math.min(threadsOf(options), Math.floor(totalmem() / jobMemory) - 1, mostDefaultJobs));
+}
 
 function announce({ steps, context }: Draft, systems: PlannedSystem[]): void {
   const trainings = steps
@@ -43,7 +52,7 @@ function announce({ steps, context }: Draft, systems: PlannedSystem[]): void {
 /** Builds several systems, sharing steps among them, and compares them in `results.json` and `report.html`. */
 export async function runExperiment(options: ExperimentOptions): Promise<Results> {
   const budget = budgetOf(options.preset ? options : { steps: options.steps ?? defaultExperimentSteps });
-  const { seeds: count = 1, jobs = Math.max(1, Math.floor(threadsOf(options) / threadsPerJob)) } = options;
+  const { seeds: count = 1, jobs = defaultJobs(options) } = options;
   for (const [name, value] of Object.entries({ seeds: count, jobs })) {
     if (Number.isInteger(value) && value > 0) continue;
     throw new UserError(`There cannot be ${value} ${name}.`, { remedy: "Give a whole number above 0." });

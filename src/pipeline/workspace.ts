@@ -15,7 +15,7 @@ import { hashFile, type Input, type Step } from "./graph/step.js";
 import type { PreparedData } from "./prepared.js";
 import { corpusFiles, loadProject, pathInProject, type Project } from "./project.js";
 import { checkRows, Unbuildable } from "./rows.js";
-import { neuralKinds, singleThreadedKinds, stepKinds } from "./steps/kinds.js";
+import { neuralKinds, runApart, singleThreadedKinds, stepKinds } from "./steps/kinds.js";
 
 const defaultJobCores = 2;
 
@@ -114,7 +114,7 @@ export async function withWorkspace<Result>(
         return new Cluster(executor, { steps: [step, ...draft.steps], endSeconds }, resourcesOf).run();
       }
       if (jobs === 1) return executor.runAll(draft.steps, endSeconds);
-      return executor.runTogether(draft.steps, jobs, Math.max(1, Math.floor(threadsOf(context) / jobs)));
+      return executor.runTogether(draft.steps, jobs, Math.max(1, Math.floor(threadsOf(context) / jobs)), runApart);
     };
     return work({ folder, scratch: own("scratch"), draft, executor, execute, outputs, inputs });
   }).finally(() => {

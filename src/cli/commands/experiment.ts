@@ -13,7 +13,7 @@ export function register(program: Command): void {
     .option("--rows <list>", "such as 1,7,12,control (default: all, and the project's recipes)", commaSeparated)
     .option("--seeds <n>", "times to train each row (default: 1)", positiveInteger)
     .option("--steps <n>", "updates for row 1, and as many again for the others (default: 1000)", positiveInteger)
-    .option("--jobs <n>", "steps to run at once on this machine (default: one for every 4 threads)", positiveInteger)
+    .option("--jobs <n>", "steps to run at once on this machine (default: up to 4)", positiveInteger)
     .action(async (project: string, options: ExperimentOptions) => {
       const { runExperiment } = await import("../../pipeline/experiment.js");
       const { systemTable, toMarkdown } = await import("../../report/table.js");

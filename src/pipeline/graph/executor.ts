@@ -31,7 +31,10 @@ export interface FinishedStep<Result = unknown> extends StepRecord<Result> {
   reused: boolean;
 }
 
-type Allowance = Pick<Context, "threads" | "signal" | "onProgress"> & { seconds?: number };
+/** Does a step's work in place of its kind's own `run`. */
+type Runner = (kind: string, settings: unknown, context: StepContext) => Promise<unknown>;
+
+type Allowance = Pick<Context, "threads" | "signal" | "onProgress"> & { seconds?: number; runner?: Runner };
 
 export class Executor {
   /** By step id, in the order in which they finished. */
@@ -59,7 +62,7 @@ export class Executor {
   }
 
   /** Runs up to `width` steps at once, each on `threads`. The first failure stops the rest. */
-  async runTogether(steps: readonly Step[], width: number, threads: number): Promise<void> {
+  async runTogether(steps: readonly Step[], width: number, threads: number, runner?: Runner): Promise<void> {
     const failure = new AbortController();
     const signal = AbortSignal.any([failure.signal, ...(this.context.signal ? [this.context.signal] : [])]);
     const waiting = new Set(steps);
@@ -71,7 +74,7 @@ export class Executor {
         waiting.delete(step);
         const onProgress = (event: ProgressEvent) =>
           this.context.onProgress?.(event.type === "progress" ? { ...event, task: step.title } : event);
-        const task: Promise<unknown> = this.run(step, { threads, signal, onProgress })
+        const task: Promise<unknown> = this.run(step, { threads, signal, onProgress, runner })
           .catch((error) => failure.abort(error))
           .finally(() => running.delete(task));
         running.add(task);
@@ -147,7 +150,7 @@ export class Executor {
     return { ...record, folder, reused: earlier };
   }
 
-  private async perform(step: Step, { seconds, ...given }: Context & Allowance): Promise<FinishedStep> {
+  private async perform(step: Step, { seconds, runner, ...given }: Context & Allowance): Promise<FinishedStep> {
     const folder = this.folderOf(step);
     const folders = await beginStep(folder);
     const clockPath = join(folders.scratch, "seconds.json");
@@ -167,7 +170,7 @@ export class Executor {
     let result: unknown;
     try {
       const paths = mapFiles(step.settings, (file) => this.locate(file).path);
-      result = await this.kinds[step.kind].run(paths as never, context);
+      result = await (runner ? runner(step.kind, paths, context) : this.kinds[step.kind].run(paths as never, context));
     } catch (error) {
       throw explainFileError(error);
     } finally {

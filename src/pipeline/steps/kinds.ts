@@ -1,5 +1,6 @@
 /** Every kind of step, by the name that a step's description gives. */
-import type { StepKind } from "../graph/step.js";
+import { backgroundRunner } from "../../system/background.js";
+import type { StepContext, StepKind } from "../graph/step.js";
 import * as convert from "./convert.js";
 import * as learn from "./learn.js";
 import * as model from "./model.js";
@@ -34,6 +35,15 @@ export const stepKinds: Record<keyof SettingsByKind, StepKind> = {
   translate: { revision: 1, run: convert.translate },
   glossary: { revision: 1, run: model.addGlossary },
 };
+
+export const operations = {
+  step: ({ kind, settings, ...context }: StepContext & { kind: string; settings: unknown }) =>
+    stepKinds[kind as keyof SettingsByKind].run(settings as never, context),
+};
+
+/** Does a step in a process of its own. Training blocks its thread, so steps in one process would only take turns. */
+export const runApart = (kind: string, settings: unknown, context: StepContext): Promise<unknown> =>
+  backgroundRunner<typeof operations>("pipeline/steps/kinds.js")("step", { ...context, kind, settings });
 
 export const neuralKinds = ["train", "unsupervised"];
 export const singleThreadedKinds = ["select", "join", "collect", "substitute", "glossary"];

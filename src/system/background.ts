@@ -4,28 +4,33 @@
  */
 import { fork } from "node:child_process";
 import { on, once } from "node:events";
-import type { Context } from "../system/context.js";
-import { UserError } from "../system/errors.js";
+import type { Context } from "./context.js";
+import { UserError } from "./errors.js";
 import type { Reply, Request } from "./child.js";
-import type { Operations } from "./operations.js";
 
-export async function inBackground<Name extends keyof Operations>(
-  name: Name,
-  given: Parameters<Operations[Name]>[0],
-): Promise<Awaited<ReturnType<Operations[Name]>>> {
+/** Options and results are plain data, except for `signal` and `onProgress`. */
+export type Operations = Record<string, (options: never) => Promise<unknown>>;
+
+/** For the `operations` that `module`, a path under `dist/`, exports. */
+export function backgroundRunner<Known extends Operations>(module: string) {
+  return <Name extends keyof Known & string>(name: Name, options: Parameters<Known[Name]>[0]) =>
+    runInChild({ module, name, options }) as ReturnType<Known[Name]>;
+}
+
+async function runInChild({ module, name, options: given }: Request): Promise<unknown> {
   const { signal, onProgress, ...options } = given as Context;
   signal?.throwIfAborted();
   // The caller's own flags, such as --eval or --inspect, are not for the child.
-  const child = fork(new URL("../../dist/library/child.js", import.meta.url), {
+  const child = fork(new URL("../../dist/system/child.js", import.meta.url), {
     execArgv: [],
     serialization: "advanced",
     stdio: ["ignore", "inherit", "inherit", "ipc"],
   });
   const exited = once(child, "exit");
   try {
-    child.send({ name, options } satisfies Request);
+    child.send({ module, name, options } satisfies Request);
     for await (const [reply] of on(child, "message", { signal, close: ["exit"] }) as AsyncIterable<[Reply]>) {
-      if ("result" in reply) return reply.result as Awaited<ReturnType<Operations[Name]>>;
+      if ("result" in reply) return reply.result;
       if ("error" in reply) throw UserError.revive(reply.error);
       signal?.throwIfAborted();
       onProgress?.(reply.event);

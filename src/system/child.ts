@@ -1,10 +1,11 @@
-/** The process that `inBackground` starts. It does one operation, and aborts it if the caller disconnects or dies. */
-import type { ProgressEvent } from "../system/context.js";
-import { explainFileError } from "../system/errors.js";
-import { type Operations, operations } from "./operations.js";
+/** The process that `backgroundRunner` starts. It does one operation, and aborts it if the caller disconnects or dies. */
+import type { Operations } from "./background.js";
+import type { ProgressEvent } from "./context.js";
+import { explainFileError } from "./errors.js";
 
 export interface Request {
-  name: keyof Operations;
+  module: string;
+  name: string;
   options: object;
 }
 
@@ -13,11 +14,12 @@ export type Reply = { event: ProgressEvent } | { result: unknown } | { error: un
 // With a callback, sending to a caller that has gone is no error.
 const send = (reply: Reply) => void process.send!(reply, () => {});
 
-async function perform({ name, options }: Request): Promise<Reply> {
+async function perform({ module, name, options }: Request): Promise<Reply> {
   const controller = new AbortController();
   process.once("disconnect", () => controller.abort());
   const context = { signal: controller.signal, onProgress: (event: ProgressEvent) => send({ event }) };
   try {
+    const { operations } = (await import(`../${module}`)) as { operations: Operations };
     return { result: await operations[name]({ ...options, ...context } as never) };
   } catch (error) {
     return { error: explainFileError(error) };
