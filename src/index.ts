@@ -21,6 +21,7 @@ import type { TrainOptions } from "./train/train.js";
 import type { FileSummary } from "./translate/file.js";
 
 export type { Context, ProgressEvent } from "./system/context.js";
+export type { Explanation } from "./model/engine.js";
 export type { Device } from "./system/devices.js";
 export { UserError } from "./system/errors.js";
 export type { Flag, GlossaryEntry, TranslateOptions, Translation } from "./translate/translation.js";

@@ -1,5 +1,6 @@
 /** What a system is trained on, as data: the rows of Xia et al. (2019), Kindred's two, and the user's own. */
 import { z } from "zod";
+import { type Settings, someSettingsSchema } from "../train/settings.js";
 
 /** `low` has little data, `related` is its better-off kin, and `pivot` is the language that both are paired with. */
 export type Role = "low" | "related" | "pivot";
@@ -52,6 +53,18 @@ export interface Recipe<Language = Role> {
   fineTune?: boolean;
   /** How often the real pairs are seen; 0 leaves the related language's out. Default: 1 each. */
   weights?: { low?: number; related?: number };
+  /** Of the final model, and of the one that it continues from. They win over the run's own. */
+  training?: Partial<Settings>;
+  /** It is row 1 with other settings, and so has half the updates of the rest. */
+  isBase?: boolean;
+}
+
+/** A recipe as a project file states it: changes to a built-in `row`, or to one with no synthetic data. */
+export interface OwnRecipe extends Partial<Omit<Recipe<string>, "isBase">> {
+  row?: string;
+  add: Augmentation<string>[];
+  /** The system to compare it with, beside row 1 and the control. */
+  against?: string;
 }
 
 /** Eight tags are reserved, and two of them mark targets that are not real low-resource text. */
@@ -81,24 +94,32 @@ const augmentationSchema = z.strictObject({
   weight: z.number().positive().optional(),
 });
 
+const rowName = z.union([z.string(), z.int()]).pipe(z.coerce.string());
+
 /** The `recipes` key of a project file. Languages are the project's own codes. */
 export const recipesSchema = z.record(
   z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, "Name a recipe with small letters, digits and hyphens, a letter first"),
   z
     .strictObject({
-      description: z.string().default("The project's own recipe"),
+      description: z.string().optional(),
+      row: rowName.optional(),
+      against: rowName.optional(),
+      training: someSettingsSchema.optional(),
       add: z.array(augmentationSchema).max(maximumAugmentations).default([]),
-      lexicon: z.enum(["default", "paper", "one-way"]).default("default"),
-      engine: z.enum(engines).default("neural"),
+      lexicon: z.enum(["default", "paper", "one-way"]).optional(),
+      engine: z.enum(engines).optional(),
       fineTune: z.boolean().optional(),
       weights: z
         .strictObject({ low: z.number().positive(), related: z.number().min(0) })
         .partial()
         .optional(),
     })
-    .refine(({ engine, fineTune, add }) => engine === "neural" || (!fineTune && !add.some(({ tag }) => tag)), {
-      message: "Only a neural model can be fine-tuned or take tags",
-    })
+    .refine(
+      ({ engine = "neural", fineTune, add }) => engine === "neural" || (!fineTune && !add.some(({ tag }) => tag)),
+      {
+        message: "Only a neural model can be fine-tuned or take tags",
+      },
+    )
     .refine(({ engine, add, weights }) => engine !== "unsupervised" || (add.length === 0 && !weights), {
       message: "An unsupervised model takes no pairs, so it has no `add` or `weights`",
     }),
@@ -122,7 +143,7 @@ export function builtInRecipes(target: "low" | "pivot"): Map<string, Recipe> {
   const row = (description: string, ...add: Augmentation[]): Recipe => ({ description, add, lexicon: "paper" });
 
   return new Map([
-    ["1", { ...row("Real pairs only"), fineTune: false }],
+    ["1", { ...row("Real pairs only"), fineTune: false, isBase: true }],
     ["control", row("Row 1 trained longer, with no new data")],
     ["2", { ...row("Unsupervised translation, with no pairs"), engine: "unsupervised" }],
     ["3", row("Back-translation with the low-resource language", backTranslated("low"))],

@@ -1,7 +1,7 @@
 /** The arguments that `run`, `augment` and `experiment` have in common. */
 import { type Command, Option } from "commander";
 import { deviceOption, positiveInteger, positiveNumber, seedOption, threadsOption } from "./options.js";
-import { settingOptions } from "./training-options.js";
+import { presetOption, settingOptions } from "./training-options.js";
 
 export function projectCommand(program: Command, name: string): Command {
   const command = program
@@ -9,9 +9,7 @@ export function projectCommand(program: Command, name: string): Command {
     .argument("<project>", "the project file")
     .requiredOption("--out <folder>", "where to work and leave the results; give it again to resume")
     .addOption(new Option("--executor <name>", "where the steps run (default: local)").choices(["local", "slurm"]))
-    .addOption(
-      new Option("--preset <name>", "the paper's own model and settings, for a large machine").choices(["paper"]),
-    )
+    .addOption(presetOption())
     .addOption(seedOption())
     .addOption(deviceOption())
     .addOption(threadsOption());

@@ -1,4 +1,4 @@
-import { elementCount, type Value } from "../graph/tensor.js";
+import { elementCount, type TensorType, type Value } from "../graph/tensor.js";
 
 type Numbers = Float32Array | Int8Array;
 
@@ -22,20 +22,20 @@ function spreadBytes(from: Int8Array, to: Int8Array, runs: number, offset: numbe
   }
 }
 
-/** One layer's keys or values, with a slot for each token. Unused slots hold stale but finite numbers. */
+/** What search keeps for each sentence, such as one layer's keys, with a slot for each token. Unused slots hold stale but finite numbers. */
 export class Cache {
   /** The first axis is sentences. */
   value: Value<Numbers>;
   /** Kept from batch to batch, because fresh memory is slow to touch. */
   private buffer = new ArrayBuffer(0);
+  private readonly Numbers: typeof Float32Array | typeof Int8Array;
+  /** The other axis with no fixed size, or -1. */
+  private readonly slotAxis: number;
 
-  /** `shape` is that of `value`, with any sizes for sentences and for the slots at `slotAxis`. */
-  constructor(
-    private readonly Numbers: typeof Float32Array | typeof Int8Array,
-    shape: readonly number[],
-    private readonly slotAxis: number,
-  ) {
-    this.value = { data: new Numbers(0), shape };
+  constructor({ type, shape }: TensorType) {
+    this.Numbers = type === "int8" ? Int8Array : Float32Array;
+    this.slotAxis = shape.findIndex((size, axis) => axis > 0 && typeof size === "string");
+    this.value = { data: new this.Numbers(0), shape: shape.map((size) => (typeof size === "number" ? size : 0)) };
   }
 
   get slots(): number {
@@ -44,10 +44,20 @@ export class Cache {
 
   /** Slots come in fours, so that whole words can be copied. */
   resize(sentences: number, slots: number): void {
-    const shape = this.value.shape.with(0, sentences).with(this.slotAxis, slots);
+    const shape = this.value.shape.map((size, axis) =>
+      axis === 0 ? sentences : axis === this.slotAxis ? slots : size,
+    );
     const bytes = elementCount(shape) * this.Numbers.BYTES_PER_ELEMENT;
     if (bytes > this.buffer.byteLength) this.buffer = new ArrayBuffer(2 * bytes);
     this.value = { data: new this.Numbers(this.buffer, 0, elementCount(shape)), shape };
+  }
+
+  /** In place, moves the last sentence over another. */
+  drop(sentence: number): void {
+    const { data, shape } = this.value;
+    const size = data.length / shape[0];
+    data.copyWithin(sentence * size, data.length - size);
+    this.value = { data: data.subarray(0, data.length - size), shape: shape.with(0, shape[0] - 1) };
   }
 
   /** Adds slots, and keeps what the others hold. */

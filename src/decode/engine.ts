@@ -1,15 +1,17 @@
 /** The neural `Engine`: subwords in, search, subwords out. */
 import { eightBitProductsAreExact, type Precision } from "../graph/linear.js";
 import type { Graph } from "../graph/tensor.js";
-import type { Engine, Hypothesis } from "../model/engine.js";
+import { longestSentence } from "../model/design.js";
+import type { Engine, Explanation, Hypothesis } from "../model/engine.js";
 import type { ModelConfig } from "../model/folder.js";
+import { type Direction, markersFor } from "../model/languages.js";
 import { constantParameters, FrozenLayers, Layers } from "../model/layers.js";
 import { loadNeuralModel, type NeuralModel } from "../model/neural.js";
-import { longestSentence } from "../model/transformer.js";
-import type { Device } from "../system/devices.js";
+import { checkArchitectureOn, type Device } from "../system/devices.js";
 import { endId, type Subwords } from "../text/subwords.js";
 import { searchAll } from "./batches.js";
 import { Decoder } from "./decoder.js";
+import { Explainer } from "./explain.js";
 import { compileNetwork, type Network, releaseNetwork } from "./network.js";
 import type { Found } from "./search.js";
 
@@ -40,30 +42,50 @@ function hypothesesOf(subwords: Subwords, parts: Found[][]): Hypothesis[] {
   });
 }
 
-/** An engine over a compiled network, which closing it releases. */
-export function neuralEngine(network: Network, { subwords, weights }: NeuralModel): Engine {
-  const decoder = new Decoder(network, weights);
+/** An engine over a compiled network, which closing it releases. `markers` go before every source. */
+export function neuralEngine(network: Network, model: NeuralModel, markers: readonly number[] = []): Engine {
+  const { subwords, weights } = model;
+  const [decoder, explainer] = [new Decoder(network, weights), new Explainer(model)];
   return {
     async translate(sentences, options) {
       const parts = sentences.map((sentence) => sourceParts(subwords, sentence));
-      const found = await searchAll(decoder, parts.flat(), options);
+      const sources = parts.flat().map((part) => (markers.length > 0 ? [...markers, ...part] : part));
+      const found = await searchAll(decoder, sources, options);
+      const explanations: Explanation[] = [];
+      for (const [index, [{ tokens, unfinished }]] of options?.explain ? found.entries() : []) {
+        explanations.push(await explainer.explain(sources[index], unfinished ? tokens : [...tokens, endId]));
+      }
       let end = 0;
-      return parts.map(({ length }) => hypothesesOf(subwords, found.slice(end, (end += length))));
+      return parts.map(({ length }) => {
+        const hypotheses = hypothesesOf(subwords, found.slice(end, (end += length)));
+        if (options?.explain) hypotheses[0].explanations = explanations.slice(end - length, end);
+        return hypotheses;
+      });
     },
     knows: (character) => subwords.knows(character),
-    close: () => releaseNetwork(network),
+    close: async () => void (await Promise.all([releaseNetwork(network), explainer.close()])),
   };
+}
+
+export interface NeuralEngineOptions {
+  threads?: number;
+  precision?: Precision;
+  device?: Device;
+  /** Default: the model's main one. */
+  direction?: Direction;
 }
 
 export async function loadNeuralEngine(
   folder: string,
   config: ModelConfig,
-  { threads = 1, precision = "int8", device }: { threads?: number; precision?: Precision; device?: Device } = {},
+  { threads = 1, precision = "int8", device, direction = {} }: NeuralEngineOptions = {},
 ): Promise<Engine> {
+  checkArchitectureOn(device, config.architecture);
   const [model, exact] = await Promise.all([loadNeuralModel(folder, config), eightBitProductsAreExact()]);
   const layersOf = (graph: Graph) =>
     precision === "int8"
       ? new FrozenLayers(graph, model.weights, exact ? 127 : 63)
       : new Layers({ parameter: constantParameters(graph, model.weights) });
-  return neuralEngine(await compileNetwork(model.size, layersOf, threads, device), model);
+  const network = await compileNetwork(model.design, layersOf, threads, device);
+  return neuralEngine(network, model, markersFor(config, model.design, direction));
 }

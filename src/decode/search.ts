@@ -1,6 +1,6 @@
 /** Beam search. Greedy search is a beam of one, and sampling is a beam of one whose only choice is drawn at random. */
 import type { SearchOptions } from "../model/engine.js";
-import { maximumPositions } from "../model/transformer.js";
+import { maximumPositions } from "../model/design.js";
 import { Random } from "../system/random.js";
 import { endId } from "../text/subwords.js";
 

@@ -2,9 +2,11 @@
 import { type Precision, quantizeWeight } from "../graph/linear.js";
 import { normEpsilon } from "../graph/normalization.js";
 import type { Value } from "../graph/tensor.js";
+import type { Design, TransformerDesign } from "../model/design.js";
 import { transposeValue } from "../model/layers.js";
 import type { NeuralModel } from "../model/neural.js";
 import { sinusoids } from "../model/transformer.js";
+import { UserError } from "../system/errors.js";
 import { endId } from "../text/subwords.js";
 import { type ExportFiles, json } from "./folder.js";
 
@@ -28,7 +30,19 @@ const sublayers = {
   decoder: { self_attention: selfAttention, attention: ["cross.input", "cross.memory", "cross.output"], ffn },
 };
 
-function variablesOf({ size, weights }: NeuralModel, precision: Precision): Map<string, Variable> {
+function plainTransformer(design: Design): TransformerDesign {
+  const foreign = [
+    design.arch === "rnn" && "RNN",
+    design.topics && "attention over topics",
+    design.sde && "soft decoupled encoding",
+    design.arch === "transformer" && design.outputLayer === "tanh" && "tanh output layer",
+  ].filter((part) => typeof part === "string");
+  if (design.arch === "transformer" && foreign.length === 0) return design;
+  throw new UserError(`CTranslate2 has no ${foreign.join(" and no ")}.`, { remedy: "Use --format onnx." });
+}
+
+function variablesOf({ design: given, weights }: NeuralModel, precision: Precision): Map<string, Variable> {
+  const design = plainTransformer(given);
   const variables = new Map<string, Variable>();
   const option = (name: string, value: number, type: (typeof variableTypes)[number] = Int8Array) =>
     variables.set(name, { data: type.of(value), shape: [] });
@@ -41,15 +55,15 @@ function variablesOf({ size, weights }: NeuralModel, precision: Precision): Map<
     variables.set(`${name}_scale`, { data: scales.map((scale) => 1 / scale), shape: [scales.length] });
   }
   // A norm with a gamma and no beta is an RMS norm.
-  const ones = { data: new Float32Array(size.width).fill(1), shape: [size.width] };
+  const ones = { data: new Float32Array(design.width).fill(1), shape: [design.width] };
 
   for (const stack of ["encoder", "decoder"] as const) {
-    option(`${stack}/num_heads`, size.heads, Int16Array);
+    option(`${stack}/num_heads`, design.heads, Int16Array);
     option(`${stack}/pre_norm`, 1);
     option(`${stack}/scale_embeddings`, 1);
     option(`${stack}/activation`, 0); // ReLU
     variables.set(`${stack}/layer_norm/gamma`, stack === "decoder" ? weights.get("decoder.gain")! : ones);
-    for (let layer = 0; layer < size[`${stack}Layers`]; layer++) {
+    for (let layer = 0; layer < design[`${stack}Layers`]; layer++) {
       for (const [sublayer, names] of Object.entries(sublayers[stack])) {
         const scope = `${stack}/layer_${layer}/${sublayer}`;
         variables.set(`${scope}/layer_norm/gamma`, ones);
@@ -64,7 +78,7 @@ function variablesOf({ size, weights }: NeuralModel, precision: Precision): Map<
   matrix(embeddingName, transposeValue(weights.get("embedding")!));
   variables.set("decoder/projection/bias", weights.get("logits.bias")!);
   // The built-in sinusoids count positions from 1.
-  variables.set("decoder/position_encodings/encodings", sinusoids(size.width));
+  variables.set("decoder/position_encodings/encodings", sinusoids(design.width));
   return variables;
 }
 

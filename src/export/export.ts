@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Precision } from "../graph/linear.js";
 import { cardName, cardUsage } from "../model/card.js";
 import { readModelConfig } from "../model/folder.js";
+import { directionsOf } from "../model/languages.js";
 import { loadNeuralModel } from "../model/neural.js";
 import { type Context, warn } from "../system/context.js";
 import { UserError } from "../system/errors.js";
@@ -56,21 +57,23 @@ export async function exportModel(options: ExportOptions): Promise<void> {
   checkChoice("format", format, Object.keys(formats));
   checkChoice("precision", precision, ["int8", "fp32"]);
   const config = await readModelConfig(model);
-  if (config.architecture !== "transformer") {
-    throw new UserError(
-      `This is a ${config.architecture}-based model, and the ${format} format holds only neural networks.`,
-      {
-        file: model,
-        remedy:
-          "Use it with `kindred translate` or `kindred serve`, or export a model from `kindred run --row neural`.",
-      },
-    );
+  if (config.architecture === "phrase") {
+    throw new UserError(`This is a phrase-based model, and the ${format} format holds only neural networks.`, {
+      file: model,
+      remedy: "Use it with `kindred translate` or `kindred serve`, or export a model from `kindred run --row neural`.",
+    });
   }
   const { filesOf, usage } = formats[format];
   const files = filesOf(await loadNeuralModel(model, config), precision);
   const card = exportedCard(await readCard(model), usage, precision);
   signal?.throwIfAborted();
   await writeExportFolder(out, { ...files, [cardName]: card });
+  if (directionsOf(config).length > 1) {
+    warn(
+      options,
+      `The export translates only from ${config.sourceLanguage} to ${config.targetLanguage}, the model's main direction.`,
+    );
+  }
   if (glossaryName in config.files) {
     warn(options, "The model's glossary is not in the export, because only Kindred can apply it.");
   }

@@ -1,4 +1,4 @@
-/** The Transformer, traced with the inputs and outputs that transformers.js gives an encoder and a decoder. */
+/** A model, traced with the inputs and outputs that transformers.js gives an encoder and a decoder. */
 import { lengthLimit } from "../decode/search.js";
 import { add, isPositive, maximum, multiply, subtract, sum } from "../graph/arithmetic.js";
 import { addAt } from "../graph/indexing.js";
@@ -6,44 +6,46 @@ import { type Precision, quantizeWeight } from "../graph/linear.js";
 import { toOnnx } from "../graph/onnx.js";
 import { cast, concatenate, expand, reshape, sizeOf, split, transpose } from "../graph/shapes.js";
 import { apply, type Dimension, Graph, type Tensor, type Value } from "../graph/tensor.js";
-import { Layers, transposeValue } from "../model/layers.js";
-import type { NeuralModel } from "../model/neural.js";
-import { type HeadLayout, hidden } from "../model/sequences.js";
 import {
+  type Architecture,
   attend,
-  maximumPositions,
-  memoryOf,
+  type Encoded,
+  hidden,
+  Memory,
   type Prefixes,
   type Sources,
-  Transformer,
-  type TransformerSize,
-} from "../model/transformer.js";
+  type Step,
+} from "../model/architecture.js";
+import { architectureOf } from "../model/architectures.js";
+import { type Design, maximumPositions } from "../model/design.js";
+import { Layers, transposeValue } from "../model/layers.js";
+import type { NeuralModel } from "../model/neural.js";
 import { endId } from "../text/subwords.js";
 
 /** transformers.js sizes the first step's caches by name: this one is the batch's, and any other is 0. */
-const batch = "batch_size";
+const batch = "sentences";
+const outsideNames = { [batch]: "batch_size" };
 
-const modelOf = (graph: Graph, outputs: Record<string, Tensor>) => toOnnx(graph, outputs, "cpu", { namedSizes: true });
+const modelOf = (graph: Graph, outputs: Record<string, Tensor>) =>
+  toOnnx(graph, outputs, "cpu", { sizeNames: outsideNames });
 
 /** Sentences of one length, padding included: row = sentence × length + place. */
-class Rectangle implements HeadLayout {
+class Rectangle {
   readonly ids: Tensor;
 
   constructor(
     protected readonly graph: Graph,
-    protected readonly size: TransformerSize,
     private readonly length: Dimension,
   ) {
     this.ids = reshape(graph.input("input_ids", "int64", [batch, length]), ["tokens"]);
   }
 
-  toHeads(x: Tensor): Tensor {
-    const { heads, width } = this.size;
-    return transpose(reshape(x, [batch, this.length, heads, width / heads]), [0, 2, 1, 3]);
+  toHeads(x: Tensor, heads: number): Tensor {
+    return transpose(reshape(x, [batch, this.length, heads, x.fixed(1) / heads]), [0, 2, 1, 3]);
   }
 
   fromHeads(x: Tensor): Tensor {
-    return reshape(transpose(x, [0, 2, 1, 3]), ["tokens", this.size.width]);
+    return reshape(transpose(x, [0, 2, 1, 3]), ["tokens", x.fixed(1) * x.fixed(3)]);
   }
 }
 
@@ -51,31 +53,41 @@ class Rectangle implements HeadLayout {
 const presenceInput = (graph: Graph, name: string) =>
   cast(graph.input(name, "int64", [batch, "sourceLength"]), "float32");
 
-const maskOf = (presence: Tensor) => reshape(multiply(subtract(presence, 1), -hidden), [batch, 1, 1, "sourceLength"]);
-
 class PaddedSources extends Rectangle implements Sources {
   readonly positions: Tensor;
   readonly mask: Tensor;
+  private readonly presence: Tensor;
 
-  constructor(graph: Graph, size: TransformerSize) {
-    super(graph, size, "sourceLength");
-    const presence = presenceInput(graph, "attention_mask");
-    const earlier = apply("CumSum", [presence, graph.literal(1, "int32")], {}, { exclusive: 1 });
+  constructor(graph: Graph) {
+    super(graph, "sourceLength");
+    this.presence = presenceInput(graph, "attention_mask");
+    const earlier = apply("CumSum", [this.presence, graph.literal(1, "int32")], {}, { exclusive: 1 });
     this.positions = reshape(cast(earlier, "int32"), ["tokens"]);
-    this.mask = maskOf(presence);
+    this.mask = reshape(multiply(subtract(this.presence, 1), -hidden), [batch, 1, 1, "sourceLength"]);
+  }
+
+  pad(x: Tensor): Tensor {
+    const { shape } = this.presence;
+    return multiply(reshape(x, [...shape, x.shape[1]]), reshape(this.presence, [...shape, 1]));
+  }
+
+  unpad(x: Tensor): Tensor {
+    return reshape(x, ["tokens", x.shape[2]]);
   }
 }
 
 /** One new token of each sentence, with caches that the caller hands back at each step. */
 class CachedTokens extends Rectangle implements Prefixes {
+  readonly hypotheses = 1;
   readonly positions: Tensor;
   readonly presents: Record<string, Tensor> = {};
   private readonly pasts: [name: string, past: Tensor][];
 
-  constructor(graph: Graph, size: TransformerSize) {
-    super(graph, size, 1);
-    const shape = [batch, size.heads, "past", size.width / size.heads];
-    const names = Array.from({ length: size.decoderLayers }, (_, layer) => [
+  constructor(graph: Graph, design: Design) {
+    super(graph, 1);
+    const { heads, decoderLayers } = decoderShape(design);
+    const shape = [batch, heads, "past", design.width / heads];
+    const names = Array.from({ length: decoderLayers }, (_, layer) => [
       `${layer}.decoder.key`,
       `${layer}.decoder.value`,
     ]);
@@ -83,14 +95,28 @@ class CachedTokens extends Rectangle implements Prefixes {
     this.positions = expand(sizeOf(this.pasts[0][1], 2), ["tokens"]);
   }
 
-  attendToPast(queries: Tensor, keys: Tensor, values: Tensor): Tensor {
-    const [allKeys, allValues] = [keys, values].map((latest) => {
-      const [name, past] = this.pasts.shift()!;
-      return (this.presents[`present.${name}`] = concatenate([past, this.toHeads(latest)], 2));
-    });
-    return this.fromHeads(attend(this.toHeads(queries), allKeys, allValues));
+  attendToPast(_: string, heads: number, queries: Tensor, ...latest: Tensor[]): Tensor {
+    const [keys, values] = latest.map((x) => this.extend(this.toHeads(x, heads)));
+    return this.fromHeads(attend(this.toHeads(queries, heads), keys, values).context);
+  }
+
+  /** The states so far stand where the keys and values of one layer would. */
+  recur(initial: Tensor, inputs: Tensor[], step: Step): Tensor[] {
+    const all = concatenate([this.toHeads(initial, 1), this.pasts[0][1]], 2);
+    const { state, outputs } = step(inputs, this.fromHeads(split(all, ["past", 1], 2)[1]));
+    while (this.pasts.length > 0) this.extend(this.toHeads(state, 1));
+    return outputs;
+  }
+
+  private extend(latest: Tensor): Tensor {
+    const [name, past] = this.pasts.shift()!;
+    return (this.presents[`present.${name}`] = concatenate([past, latest], 2));
   }
 }
+
+/** What transformers.js is told of the decoder's caches. */
+export const decoderShape = (design: Design): { heads: number; decoderLayers: number } =>
+  design.arch === "rnn" ? { heads: 1, decoderLayers: 1 } : design;
 
 /** Stores weight[inputs, outputs] in 8 bits. The runtime folds it back to floats when it loads the file. */
 function compressed(graph: Graph, weight: Value<Float32Array>): Tensor {
@@ -99,12 +125,12 @@ function compressed(graph: Graph, weight: Value<Float32Array>): Tensor {
   return multiply(stored, graph.constant({ data: scales, shape: [scales.length] }));
 }
 
-function transformerIn(graph: Graph, { size, weights }: NeuralModel, precision: Precision): Transformer {
+function modelIn(graph: Graph, { design, weights }: NeuralModel, precision: Precision): Architecture {
   const parameters = new Map<string, Tensor>();
   const layers = new Layers({
     parameter(name, shape, kind) {
       const stored = (weight: Value<Float32Array>) => {
-        if (precision === "fp32" || shape.length === 1) return graph.constant(weight);
+        if (precision === "fp32" || (kind !== "dense" && kind !== "embedding")) return graph.constant(weight);
         // The embedding's outputs are its rows.
         return kind === "dense" ? compressed(graph, weight) : transpose(compressed(graph, transposeValue(weight)));
       };
@@ -112,14 +138,34 @@ function transformerIn(graph: Graph, { size, weights }: NeuralModel, precision: 
       return parameters.get(name)!;
     },
   });
-  return new Transformer(size, layers);
+  return architectureOf(design, layers);
 }
 
-/** Only one tensor passes to the decoder, so it holds every layer's keys and values, joined along the heads. */
+/** Only one tensor passes to the decoder, so each sentence's row of it holds all that was encoded, end to end. */
 export function encoderModel(model: NeuralModel, precision: Precision): Uint8Array {
   const graph = new Graph();
-  const encoded = transformerIn(graph, model, precision).encode(new PaddedSources(graph, model.size));
-  return modelOf(graph, { last_hidden_state: concatenate(encoded, 1) });
+  const encoded = Object.entries(modelIn(graph, model, precision).encode(new PaddedSources(graph)));
+  const rows = encoded.map(([name, tensor]) => reshape(tensor, [batch, `all of ${name}`]));
+  return modelOf(graph, { last_hidden_state: concatenate(rows, 1) });
+}
+
+/** Takes apart what `encoderModel` joined. */
+function encodedInput(graph: Graph, model: NeuralModel, presence: Tensor): Encoded {
+  const scratch = new Graph();
+  const types = Object.entries(modelIn(scratch, model, "fp32").encode(new PaddedSources(scratch)));
+  const length = reshape(sizeOf(presence, 1, "int64"), [1]);
+  const sizes = types.map(([, { shape }]) =>
+    shape
+      .slice(1)
+      .reduce<Tensor>(
+        (all, size) => multiply(all, typeof size === "number" ? size : length),
+        graph.literal([1], "int64"),
+      ),
+  );
+  const joined = graph.input("encoder_hidden_states", "float32", [batch, "encoded"]);
+  const flat = types.map(([name]) => ({ type: joined.type, shape: [batch, `all of ${name}`] }));
+  const parts = graph.node("Split", [joined, concatenate(sizes, 0)], flat, { axis: 1 });
+  return Object.fromEntries(types.map(([name, { shape }], place) => [name, reshape(parts[place], shape)]));
 }
 
 /**
@@ -138,14 +184,11 @@ function endingBias({ ids, positions }: CachedTokens, presence: Tensor): Tensor 
 }
 
 export function decoderModel(model: NeuralModel, precision: Precision): Uint8Array {
-  const { heads, width, decoderLayers, vocabulary } = model.size;
+  const { vocabulary } = model.design;
   const graph = new Graph();
-  const prefixes = new CachedTokens(graph, model.size);
+  const prefixes = new CachedTokens(graph, model.design);
   const presence = presenceInput(graph, "encoder_attention_mask");
-  const shape = [batch, 2 * decoderLayers * heads, "sourceLength", width / heads];
-  const joined = graph.input("encoder_hidden_states", "float32", shape);
-  const memory = memoryOf(split(joined, Array<number>(2 * decoderLayers).fill(heads), 1), maskOf(presence));
-  const logits = transformerIn(graph, model, precision).decode(prefixes, memory);
+  const logits = modelIn(graph, model, precision).decode(prefixes, new Memory(encodedInput(graph, model, presence)));
   const ends = expand(graph.literal(endId, "int32"), ["tokens", 1]);
   const ruled = addAt(logits, ends, reshape(endingBias(prefixes, presence), ends.shape));
   return modelOf(graph, { logits: reshape(ruled, [batch, 1, vocabulary]), ...prefixes.presents });

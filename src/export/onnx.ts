@@ -1,10 +1,10 @@
-/** A Transformer as the folder that transformers.js loads. */
+/** A neural model as the folder that transformers.js loads. */
 import type { Precision } from "../graph/linear.js";
+import { maximumPositions } from "../model/design.js";
 import type { NeuralModel } from "../model/neural.js";
-import { maximumPositions } from "../model/transformer.js";
 import { endId, type Subwords, tagCount, tagId } from "../text/subwords.js";
 import { type ExportFiles, json } from "./folder.js";
-import { decoderModel, encoderModel } from "./onnx-graphs.js";
+import { decoderModel, decoderShape, encoderModel } from "./onnx-graphs.js";
 
 export const onnxUsage = `This folder is for transformers.js (\`npm install @huggingface/transformers\`):
 
@@ -42,7 +42,8 @@ function tokenizerFiles(subwords: Subwords): ExportFiles {
 }
 
 export function onnxFiles(model: NeuralModel, precision: Precision): ExportFiles {
-  const { size } = model;
+  const { design } = model;
+  const { heads, decoderLayers } = decoderShape(design);
   const [dtype, suffix] = precision === "int8" ? ["q8", "_quantized"] : ["fp32", ""];
   const ids = { decoder_start_token_id: endId, eos_token_id: endId, pad_token_id: endId };
   return {
@@ -52,12 +53,12 @@ export function onnxFiles(model: NeuralModel, precision: Precision): ExportFiles
       // To transformers.js, the type only decides the names of files and tensors.
       model_type: "marian",
       is_encoder_decoder: true,
-      vocab_size: size.vocabulary,
-      d_model: size.width,
-      encoder_layers: size.encoderLayers,
-      decoder_layers: size.decoderLayers,
-      encoder_attention_heads: size.heads,
-      decoder_attention_heads: size.heads,
+      vocab_size: design.vocabulary,
+      d_model: design.width,
+      encoder_layers: design.arch === "rnn" ? 1 : design.encoderLayers,
+      decoder_layers: decoderLayers,
+      encoder_attention_heads: heads,
+      decoder_attention_heads: heads,
       ...ids,
       "transformers.js_config": { dtype },
     }),

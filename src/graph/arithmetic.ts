@@ -55,6 +55,9 @@ export const remainder = binary("remainder", "Mod");
 export const isPositive = (x: Tensor): Tensor =>
   apply("HardSigmoid", [x], {}, { alpha: { float: 1e30 }, beta: { float: 0 } });
 
+/** 1 − x, which turns a mask of ones and zeros round. */
+export const complement = (x: Tensor): Tensor => subtract(x.graph.literal(1), x);
+
 function unary(operator: string, rule: (gradient: Tensor, x: Tensor, y: Tensor) => Tensor) {
   return (x: Tensor): Tensor => {
     const y = apply(operator, [x]);
@@ -63,6 +66,9 @@ function unary(operator: string, rule: (gradient: Tensor, x: Tensor, y: Tensor) 
 }
 
 export const relu = unary("Relu", (gradient, _, y) => multiply(gradient, isPositive(y)));
+export const tanh = unary("Tanh", (gradient, _, y) => subtract(gradient, multiply(multiply(gradient, y), y)));
+export const sigmoid = unary("Sigmoid", (gradient, _, y) => multiply(gradient, subtract(y, multiply(y, y))));
+export const logarithm = unary("Log", (gradient, x) => divide(gradient, x));
 export const squareRoot = unary("Sqrt", (gradient, _, y) => divide(gradient, multiply(y, 2)));
 
 function reduce(name: string, operator: string, x: Tensor, axes: number | readonly number[] | undefined): Tensor {
@@ -88,7 +94,14 @@ export function sumOfSquares(x: Tensor): Tensor {
   ]);
 }
 
-/** No gradient. */
-export const largest = (x: Tensor, axis?: number): Tensor => reduce("largest", "ReduceMax", x, axis);
+/** Entries that tie for the largest share its gradient. */
+export function largest(x: Tensor, axis?: number): Tensor {
+  const y = reduce("largest", "ReduceMax", x, axis);
+  return differentiable(y, [x], (gradient) => {
+    const chosen = complement(isPositive(subtract(y, x)));
+    return [multiply(chosen, divide(gradient, sum(chosen, axis)))];
+  });
+}
+
 /** No gradient. */
 export const smallest = (x: Tensor, axis?: number): Tensor => reduce("smallest", "ReduceMin", x, axis);

@@ -1,6 +1,6 @@
 /**
- * The dense layer, in fp32 or 8 bits. Only unsigned × signed 8-bit products are fast, so the left operand is always
- * unsigned and the right one signed.
+ * The dense layer, in fp32 or 8 bits. Unsigned × signed 8-bit products are the fastest, so the left operand is
+ * always unsigned and the right one, where the processor allows, signed.
  */
 import { add } from "./arithmetic.js";
 import { matmul } from "./products.js";
@@ -9,6 +9,8 @@ import { cast, transpose } from "./shapes.js";
 import { apply, differentiable, ShapeError, type Tensor, type Value } from "./tensor.js";
 
 export type Precision = "fp32" | "int8";
+/** With "uint8", both operands are unsigned. That is exact on every processor, and still faster than fp32. */
+export type Arithmetic = Precision | "uint8";
 
 /** Stands for scale · (bytes − zero). */
 interface Quantized {
@@ -17,18 +19,24 @@ interface Quantized {
   zero?: Tensor;
 }
 
+/** A gradient takes part in two products, and so does an input, but each is rounded once. */
+const quantized = new WeakMap<Tensor, Quantized>();
+
 /** Unsigned, with one scale that fits the tensor's own range. */
 function quantize(x: Tensor): Quantized {
-  const [bytes, scale, zero] = x.graph.node(
-    "DynamicQuantizeLinear",
-    [x],
-    [
-      { type: "uint8", shape: x.shape },
-      { type: "float32", shape: [] },
-      { type: "uint8", shape: [] },
-    ],
-  );
-  return { bytes, scale, zero };
+  if (!quantized.has(x)) {
+    const [bytes, scale, zero] = x.graph.node(
+      "DynamicQuantizeLinear",
+      [x],
+      [
+        { type: "uint8", shape: x.shape },
+        { type: "float32", shape: [] },
+        { type: "uint8", shape: [] },
+      ],
+    );
+    quantized.set(x, { bytes, scale, zero });
+  }
+  return quantized.get(x)!;
 }
 
 /** Moves bytes and zero down by 128, by letting both wrap around. */
@@ -48,14 +56,21 @@ function product(a: Quantized, b: Quantized, bias?: Tensor): Tensor {
   });
 }
 
-/** x[rows, inputs] × weight[inputs, outputs]. With int8, both gradient products are 8-bit too. */
-export function linear(x: Tensor, weight: Tensor, precision: Precision): Tensor {
-  if (precision === "fp32") return matmul(x, weight);
-  const [input, weights] = [quantize(x), signed(quantize(weight))];
-  return differentiable(product(input, weights), [x, weight], (gradient) => {
-    const rounded = quantize(gradient);
-    return [product(rounded, transposed(weights)), product(transposed(input), signed(rounded))];
-  });
+/**
+ * Gives x[rows, inputs] × weight[inputs, outputs]. In 8 bits, both gradient products are 8-bit too. The weight is
+ * rounded here, so a scan that uses the result does not round it at each step.
+ */
+export function linear(weight: Tensor, arithmetic: Arithmetic): (x: Tensor) => Tensor {
+  if (arithmetic === "fp32") return (x) => matmul(x, weight);
+  const onTheRight = (x: Tensor) => (arithmetic === "int8" ? signed(quantize(x)) : quantize(x));
+  const weights = onTheRight(weight);
+  const turned = transposed(weights);
+  const multiply = (left: Tensor, right: Tensor) => product(transposed(quantize(left)), onTheRight(right));
+  return (x) =>
+    differentiable(product(quantize(x), weights), [x, weight], (gradient) => [
+      product(quantize(gradient), turned),
+      { left: x, right: gradient, multiply },
+    ]);
 }
 
 /** Rounds weight[inputs, outputs] to whole numbers within ±limit, with one scale for each output. */

@@ -1,5 +1,5 @@
 /** Operations that rescale each row, and the loss that is built on them. */
-import { maximum, mean, multiply, subtract, sum } from "./arithmetic.js";
+import { logarithm, maximum, mean, multiply, subtract, sum } from "./arithmetic.js";
 import { addAt, pickColumns } from "./indexing.js";
 import { expand, reshape } from "./shapes.js";
 import { apply, differentiable, type Tensor } from "./tensor.js";
@@ -35,7 +35,7 @@ export const logSoftmax = (x: Tensor): Tensor => apply("LogSoftmax", [x]);
 export function crossEntropy(logits: Tensor, labels: Tensor, smoothing: number, prior: Tensor) {
   const columns = reshape(labels, [labels.shape[0], 1]);
   const probabilities = softmax(logits);
-  const surprise = multiply(sum(apply("Log", [maximum(pickColumns(probabilities, columns), 1e-30)])), -1);
+  const surprise = multiply(sum(logarithm(maximum(pickColumns(probabilities, columns), 1e-30))), -1);
   const spread = multiply(prior, smoothing);
   const loss = subtract(multiply(surprise, 1 - smoothing), sum(multiply(logSoftmax(logits), spread)));
   differentiable(loss, [logits], (gradient) => {

@@ -28,7 +28,7 @@ class ModelWriter {
   constructor(
     private readonly names: Map<Tensor, string>,
     private readonly live: Set<Tensor>,
-    private readonly namedSizes: boolean,
+    private readonly sizeNames?: Record<string, string>,
   ) {}
 
   integer(field: number, value: number): void {
@@ -100,7 +100,9 @@ class ModelWriter {
     const shape = () => {
       for (const size of tensor.shape) {
         this.message(1, () =>
-          typeof size === "number" ? this.integer(1, size) : this.namedSizes && this.text(2, size),
+          typeof size === "number"
+            ? this.integer(1, size)
+            : this.sizeNames && this.text(2, this.sizeNames[size] ?? size),
         );
       }
     };
@@ -113,12 +115,15 @@ class ModelWriter {
   }
 }
 
-/** The model that computes `outputs`. Inputs and constants that they do not need are left out. */
+/**
+ * The model that computes `outputs`. Inputs and constants that they do not need are left out. With `sizeNames`, sizes
+ * are written by name, and those that it lists are renamed.
+ */
 export function toOnnx(
   graph: Graph,
   outputs: Record<string, Tensor>,
   device: Device = "cpu",
-  { namedSizes = false } = {},
+  { sizeNames }: { sizeNames?: Record<string, string> } = {},
 ): Uint8Array {
   const names = new Map([...graph.inputs].map(([name, tensor]) => [tensor, name]));
   const results = Object.entries(outputs).map(([name, tensor]) => {
@@ -134,7 +139,7 @@ export function toOnnx(
   const inputs = [...graph.inputs.values()].filter((tensor) => live.has(tensor));
   const constants = [...graph.constants].filter(([tensor]) => live.has(tensor));
 
-  const model = new ModelWriter(names, live, namedSizes);
+  const model = new ModelWriter(names, live, sizeNames);
   model.integer(1, irVersion);
   model.text(2, "kindred");
   model.message(7, () => model.graph({ inputs, outputs: results, nodes }, constants));

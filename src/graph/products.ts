@@ -22,9 +22,13 @@ export function matmul(a: Tensor, b: Tensor, options: ProductOptions = {}): Tens
     const ofA = transposeA
       ? matmul(b, gradient, { transposeA: transposeB, transposeB: true, scale })
       : matmul(gradient, b, { transposeB: !transposeB, scale });
+    const multiply = (left: Tensor, right: Tensor) =>
+      sumTo(matmul(left, right, { transposeA: !transposeA, scale }), b.shape);
     const ofB = transposeB
-      ? matmul(gradient, a, { transposeA: true, transposeB: transposeA, scale })
-      : matmul(a, gradient, { transposeA: !transposeA, scale });
-    return [sumTo(ofA, a.shape), sumTo(ofB, b.shape)];
+      ? sumTo(matmul(gradient, a, { transposeA: true, transposeB: transposeA, scale }), b.shape)
+      : transposeA
+        ? multiply(a, gradient)
+        : { left: a, right: gradient, multiply };
+    return [sumTo(ofA, a.shape), ofB];
   });
 }

@@ -92,6 +92,26 @@ export function split(x: Tensor, sizes: Shape, axis: number): Tensor[] {
   return outputs;
 }
 
+/** Entry `i` along `axis` of the result is entry `i + offset` of `x`, or 0 where there is none. */
+export function shift(x: Tensor, axis: number, offset: number): Tensor {
+  if (offset === 0) return x;
+  const whole = (...numbers: number[]) => x.graph.literal(numbers, "int64");
+  axis = axisOf("shift", x, axis);
+  const edge = (size: number) => x.shape.map((_, other) => (other === axis ? Math.max(size, 0) : 0));
+  const shape = x.shape.with(axis, `${x.shape[axis]}+${Math.abs(offset)}`);
+  const padded = apply("Pad", [x, whole(...edge(-offset), ...edge(offset))], { shape });
+  const [start, end] = offset > 0 ? [offset, 2 ** 31 - 1] : [0, offset];
+  const y = apply("Slice", [padded, whole(start), whole(end), whole(axis)], { shape: x.shape });
+  return differentiable(y, [x], (gradient) => [shift(gradient, axis, -offset)]);
+}
+
+/** 0, 1, 2 and so on, as floats, for each place along an axis of `x`. */
+export function placesAlong(x: Tensor, axis: number): Tensor {
+  const { graph } = x;
+  const shape = [x.shape[axisOf("placesAlong", x, axis)]];
+  return apply("Range", [graph.literal(0), sizeOf(x, axis, "float32"), graph.literal(1)], { shape });
+}
+
 export const onnxTypes: Record<DataType, number> = { float32: 1, uint8: 2, int8: 3, int32: 6, int64: 7, bool: 9 };
 
 export const cast = (x: Tensor, type: DataType): Tensor =>

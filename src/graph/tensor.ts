@@ -47,7 +47,17 @@ export interface IndexedRows {
   indices: Tensor;
 }
 
-export type Gradient = Tensor | IndexedRows | undefined;
+/**
+ * The gradient of a product's right operand, not yet multiplied out: left[..., rows, inner]ᵀ × right[..., rows, columns].
+ * A scan gathers the rows of all its steps, and multiplies once.
+ */
+export interface Factors {
+  left: Tensor;
+  right: Tensor;
+  multiply: (left: Tensor, right: Tensor) => Tensor;
+}
+
+export type Gradient = Tensor | IndexedRows | Factors | undefined;
 
 /** How gradients pass from some tensors back to those that they were computed from. */
 export interface Derivative {
@@ -109,7 +119,8 @@ export class Graph {
     return this.scope.nodes;
   }
 
-  private tensor({ type, shape }: TensorType): Tensor {
+  /** A tensor that nothing computes yet. */
+  tensor({ type, shape }: TensorType): Tensor {
     const tensor = new Tensor(this, this.count++, type, shape);
     for (const size of shape) {
       if (typeof size === "string" && !this.scope.sizes.has(size)) this.scope.sizes.set(size, tensor);

@@ -4,15 +4,15 @@ import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { writeFolderAtomically } from "../system/atomic.js";
 import { explainFileError, UserError } from "../system/errors.js";
+import { mostLanguages } from "./design.js";
+import type { ModelLanguages } from "./languages.js";
 
 export const modelFormat = 1;
 const configName = "config.json";
 const maximumFileBytes = 2 ** 31 - 1;
 
-export interface ModelDescription {
+export interface ModelDescription extends ModelLanguages {
   architecture: string;
-  sourceLanguage?: string;
-  targetLanguage?: string;
   /** The architecture's own settings. They come from a file, so its loader must check them. */
   settings: unknown;
 }
@@ -45,8 +45,17 @@ function parseConfig(text: string, file: string): ModelConfig {
       remedy: "Upgrade Kindred.",
     });
   }
-  const { architecture, sourceLanguage = "", targetLanguage = "", files } = config;
-  if ([architecture, sourceLanguage, targetLanguage].some((value) => typeof value !== "string") || !files) {
+  const {
+    architecture,
+    sourceLanguage = "",
+    targetLanguage = "",
+    otherSources = [],
+    otherTargets = [],
+    files,
+  } = config;
+  const areTexts = (list: unknown) => Array.isArray(list) && list.every((value) => typeof value === "string");
+  const others = [otherSources, otherTargets].every((list) => areTexts(list) && list.length < mostLanguages);
+  if (!areTexts([architecture, sourceLanguage, targetLanguage]) || !others || !files) {
     throw damagedModel(file, "its architecture, languages or list of files cannot be read");
   }
   return config as ModelConfig;

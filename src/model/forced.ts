@@ -1,11 +1,14 @@
 /** The model run on whole, known target sentences: the form used for training and scoring. */
 import { isPositive, multiply, subtract } from "../graph/arithmetic.js";
-import { reshape, sizeOf } from "../graph/shapes.js";
-import { apply, Graph, type Tensor } from "../graph/tensor.js";
+import { scan } from "../graph/scan.js";
+import { placesAlong, reshape, transpose } from "../graph/shapes.js";
+import { Graph, type Tensor } from "../graph/tensor.js";
 import { endId } from "../text/subwords.js";
+import { attend, hidden, Memory, type Prefixes, type Step } from "./architecture.js";
+import { architectureOf } from "./architectures.js";
+import type { Design } from "./design.js";
 import { type Candidates, inputParameters, Layers, type ParameterKind } from "./layers.js";
-import { type Declare, type Feed, hidden, packSequences, Sequences } from "./sequences.js";
-import { attend, memoryOf, type Prefixes, Transformer, type TransformerSize } from "./transformer.js";
+import { type Declare, type Feed, packSequences, Sequences } from "./sequences.js";
 
 /** Token ids. Each side ends with the end token. */
 export interface Example {
@@ -26,30 +29,36 @@ export function packExamples(examples: readonly Example[]): Feed {
 }
 
 class WholeTargets extends Sequences implements Prefixes {
+  readonly hypotheses = 1;
   private causalMask?: Tensor;
 
-  attendToPast(queries: Tensor, keys: Tensor, values: Tensor): Tensor {
-    this.causalMask ??= causalMask(this.mask);
-    return this.fromHeads(attend(this.toHeads(queries), this.toHeads(keys), this.toHeads(values), this.causalMask));
+  attendToPast(_: string, heads: number, ...operands: Tensor[]): Tensor {
+    const [queries, keys, values] = operands.map((operand) => this.toHeads(operand, heads));
+    return this.fromHeads(attend(queries, keys, values, (this.causalMask ??= causalMask(this.mask))).context);
+  }
+
+  /** What a step makes of padding is never read, and so gets no gradient. */
+  recur(initial: Tensor, inputs: Tensor[], step: Step): Tensor[] {
+    const sequences = inputs.map((input) => transpose(this.pad(input), [1, 0, 2]));
+    const stacked = scan(sequences, [initial], (slices, [current]) => {
+      const { state, outputs } = step(slices, current);
+      return { state: [state], outputs };
+    });
+    return stacked.map((output) => this.unpad(transpose(output, [1, 0, 2])));
   }
 }
 
 /** [length, length]. Padding comes last in a sentence, so this hides it too. */
 function causalMask(padding: Tensor): Tensor {
-  const { graph } = padding;
-  const length = padding.shape[3];
-  const places = apply("Range", [graph.literal(0), sizeOf(padding, 3, "float32"), graph.literal(1)], {
-    shape: [length],
-  });
-  return multiply(isPositive(subtract(places, reshape(places, [length, 1]))), hidden);
+  const places = placesAlong(padding, 3);
+  return multiply(isPositive(subtract(places, reshape(places, [padding.shape[3], 1]))), hidden);
 }
 
 /** [targetTokens, vocabulary], or [targetTokens, candidates]. */
-export function forcedLogits(size: TransformerSize, layers: Layers, declare: Declare, candidates?: Candidates): Tensor {
-  const model = new Transformer(size, layers);
-  const source = new Sequences("source", declare, size.heads);
-  const memory = memoryOf(model.encode(source), source.mask);
-  return model.decode(new WholeTargets("target", declare, size.heads), memory, candidates);
+export function forcedLogits(design: Design, layers: Layers, declare: Declare, candidates?: Candidates): Tensor {
+  const model = architectureOf(design, layers);
+  const memory = new Memory(model.encode(new Sequences("source", declare)));
+  return model.decode(new WholeTargets("target", declare), memory, candidates);
 }
 
 export interface Parameter {
@@ -59,7 +68,7 @@ export interface Parameter {
 }
 
 /** A model's parameters and the names of its products, found by tracing it. */
-export function describeModel(size: TransformerSize): { parameters: Parameter[]; products: string[] } {
+export function describeModel(design: Design): { parameters: Parameter[]; products: string[] } {
   const graph = new Graph();
   const parameters = new Map<string, Parameter>();
   const layers = new Layers({
@@ -68,6 +77,6 @@ export function describeModel(size: TransformerSize): { parameters: Parameter[];
       return inputParameters(graph)(name, shape, kind);
     },
   });
-  forcedLogits(size, layers, graph.input.bind(graph));
+  forcedLogits(design, layers, graph.input.bind(graph));
   return { parameters: [...parameters.values()], products: [...layers.inputs.keys()] };
 }

@@ -1,13 +1,17 @@
 /** The parts of a model that hold weights, and so differ between training and translating. */
 import { add, multiply, relu } from "../graph/arithmetic.js";
 import { gather } from "../graph/indexing.js";
-import { frozenLinear, linear, type Precision, type Range, timesSteps, toSteps } from "../graph/linear.js";
+import { frozenLinear, linear, type Arithmetic, type Range, timesSteps, toSteps } from "../graph/linear.js";
 import { matmul } from "../graph/products.js";
+import { split } from "../graph/shapes.js";
 import type { Graph, Tensor, Value } from "../graph/tensor.js";
 import type { Weights } from "./safetensors.js";
 
-/** How a parameter starts, and so how it is trained: Muon and weight decay are for "dense" alone. */
-export type ParameterKind = "dense" | "embedding" | "zeros" | "ones";
+/**
+ * How a parameter starts, and so how it is trained. Muon is for "dense" alone; "small" starts alike, but is too thin or
+ * too irregular a matrix for it. A "fixed" one is counted from the training text, and never changes.
+ */
+export type ParameterKind = "dense" | "small" | "embedding" | "zeros" | "ones" | "fixed";
 
 /** The part of the vocabulary that one batch is scored against. */
 export interface Candidates {
@@ -25,18 +29,33 @@ export interface Operand {
 
 export interface LayerOptions {
   parameter: (name: string, shape: number[], kind: ParameterKind) => Tensor;
-  precision?: Precision;
+  precision?: Arithmetic;
   dropout?: (x: Tensor) => Tensor;
+  /** Asks the model to fill `Layers.watched`. */
+  watch?: boolean;
+}
+
+/** What explains a translation. The attentions are [heads × targetTokens, keys], in any shape, for one sentence. */
+export interface Watched {
+  wordAttention?: Tensor;
+  topicAttention?: Tensor;
+  gates?: Tensor;
+  /** [1, topics, width] */
+  topics?: Tensor;
+  /** [1, 1, 1, topics] */
+  topicMask?: Tensor;
 }
 
 export class Layers {
   /** What each product was given, by layer, for measuring the ranges that `FrozenLayers` needs. */
   readonly inputs = new Map<string, Tensor>();
+  readonly watched?: Watched;
   readonly parameter: LayerOptions["parameter"];
   readonly dropout: (x: Tensor) => Tensor;
-  private readonly precision: Precision;
+  private readonly precision: Arithmetic;
 
-  constructor({ parameter, precision = "fp32", dropout = (x) => x }: LayerOptions) {
+  constructor({ parameter, precision = "fp32", dropout = (x) => x, watch }: LayerOptions) {
+    this.watched = watch ? {} : undefined;
     this.parameter = parameter;
     this.precision = precision;
     this.dropout = dropout;
@@ -49,8 +68,24 @@ export class Layers {
   /** [tokens, inputs] to [tokens, outputs]. It has no bias, whose gradient alone would take a twelfth of an update. */
   dense(name: string, x: Tensor, outputs: number): Tensor {
     this.inputs.set(name, x);
-    const weight = this.parameter(`${name}.weight`, [x.fixed(1), outputs], "dense");
-    return linear(x, weight, this.precision);
+    return this.product(name, x.fixed(1), outputs)(x);
+  }
+
+  /** `dense` for a scan's step, made before the scan. The caller adds what it was given to `inputs`, afterwards. */
+  product(name: string, inputs: number, outputs: number): (x: Tensor) => Tensor {
+    return linear(this.parameter(`${name}.weight`, [inputs, outputs], "dense"), this.precision);
+  }
+
+  /** The parts of one product of `x`, each as wide as `x`. Their names are `name.0`, `name.1` and so on. */
+  projections(name: string, x: Tensor, count: number): Tensor[] {
+    const width = x.fixed(1);
+    const parts = split(this.dense(name, x, count * width), Array<number>(count).fill(width), 1);
+    parts.forEach((part, index) => this.inputs.set(`${name}.${index}`, part));
+    return parts;
+  }
+
+  watch(tensors: Watched): void {
+    if (this.watched) Object.assign(this.watched, tensors);
   }
 
   /** The activation before a dense layer. */
@@ -103,8 +138,8 @@ export class FrozenLayers extends Layers {
     super({ parameter: inputParameters(graph) });
   }
 
-  override dense(name: string, x: Tensor): Tensor {
-    return this.product(name, x, this.weights.get(`${name}.weight`)!);
+  override product(name: string): (x: Tensor) => Tensor {
+    return (x) => this.frozen(name, x, this.weights.get(`${name}.weight`)!);
   }
 
   /** The next product's range starts at zero, so rounding does this. */
@@ -114,7 +149,7 @@ export class FrozenLayers extends Layers {
 
   override logits(x: Tensor): Tensor {
     const bias = x.graph.constant(this.weights.get("logits.bias")!);
-    return this.product("logits", x, transposeValue(this.weights.get("embedding")!), bias);
+    return this.frozen("logits", x, transposeValue(this.weights.get("embedding")!), bias);
   }
 
   override store(operand: Operand): Tensor {
@@ -125,7 +160,7 @@ export class FrozenLayers extends Layers {
     return timesSteps(x.tensor, this.rangeOf(x.name), stored.tensor, this.stepOf(stored) * scale);
   }
 
-  private product(name: string, x: Tensor, weight: Value<Float32Array>, bias?: Tensor): Tensor {
+  private frozen(name: string, x: Tensor, weight: Value<Float32Array>, bias?: Tensor): Tensor {
     return frozenLinear(x, weight, { range: this.rangeOf(name), limit: this.limit, bias });
   }
 

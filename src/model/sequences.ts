@@ -1,16 +1,9 @@
-/**
- * A batch of sentences, packed: dense layers see one row for each real token, and only attention sees padding.
- *
- * Axes, here and throughout: tokens (real ones, in all sentences), sentences, length (of the longest), width,
- * heads, and headWidth = width / heads.
- */
+/** A batch of sentences, packed: dense layers see one row for each real token, and only attention sees padding. */
 import { add, multiply } from "../graph/arithmetic.js";
 import { gather } from "../graph/indexing.js";
 import { concatenate, expand, reshape, sizeOf } from "../graph/shapes.js";
 import { type Dimension, differentiable, type Tensor, type Value } from "../graph/tensor.js";
-
-/** Added to the attention score of what must not be seen. */
-export const hidden = -1e9;
+import { hidden, type Sources } from "./architecture.js";
 
 /** Declares one of a batch's arrays in a graph. */
 export type Declare = (name: string, type: "int32" | "float32", shape: Dimension[]) => Tensor;
@@ -43,61 +36,63 @@ export function packSequences(name: string, sentences: readonly ArrayLike<number
   };
 }
 
-/** Moves a batch's vectors between one row a token and attention's layout. */
-export interface HeadLayout {
-  /** [tokens, width] to [sentences, heads, length, headWidth]. */
-  toHeads(x: Tensor): Tensor;
-  fromHeads(x: Tensor): Tensor;
-}
-
-export interface Tokens {
-  /** [tokens] */
-  ids: Tensor;
-  /** [tokens], from 0 in each sentence. */
-  positions: Tensor;
-}
-
-export class Sequences implements Tokens, HeadLayout {
+export class Sequences implements Sources {
   readonly ids: Tensor;
   readonly positions: Tensor;
-  /** [sentences, 1, 1, length]: 0 at a token, `hidden` at padding. */
   readonly mask: Tensor;
-  /** [sentences, heads, length]: where each head's vector lies among the packed ones. Padding points at the last. */
-  private readonly packedPlaces: Tensor;
-  /** [tokens, heads]: the way back. */
-  private readonly paddedPlaces: Tensor;
+  /** [sentences, 1, length]: each token's place among the packed ones. Padding has -1, which points at the last. */
+  private readonly rows: Tensor;
+  /** [tokens, 1]: each token's sentence. */
+  private readonly owners: Tensor;
 
   constructor(
     private readonly name: string,
     declare: Declare,
-    private readonly heads: number,
   ) {
     const [tokens, length] = [`${name}Tokens`, `${name}Length`];
     this.ids = declare(`${name}.ids`, "int32", [tokens]);
     this.positions = declare(`${name}.positions`, "int32", [tokens]);
     this.mask = declare(`${name}.mask`, "float32", ["sentences", 1, 1, length]);
-    const rows = declare(`${name}.rows`, "int32", ["sentences", 1, length]);
-    const owners = reshape(declare(`${name}.owners`, "int32", [tokens]), [tokens, 1]);
-    const headNumbers = rows.graph.literal([...Array(heads).keys()], "int32");
-    this.packedPlaces = add(multiply(rows, heads), reshape(headNumbers, [heads, 1]));
-    const strips = add(multiply(owners, heads), headNumbers);
-    this.paddedPlaces = add(multiply(strips, sizeOf(rows, 2)), reshape(this.positions, [tokens, 1]));
+    this.rows = declare(`${name}.rows`, "int32", ["sentences", 1, length]);
+    this.owners = reshape(declare(`${name}.owners`, "int32", [tokens]), [tokens, 1]);
   }
 
   /** One gather pads and transposes at once. Its gradient is the reverse move, since masks give padding none. */
-  toHeads(x: Tensor): Tensor {
-    const y = gather(reshape(x, [`${this.name}Tokens×heads`, x.fixed(1) / this.heads]), this.packedPlaces);
-    return differentiable(y, [x], (gradient) => [this.fromHeads(gradient)]);
+  toHeads(x: Tensor, heads: number): Tensor {
+    return differentiable(this.spread(x, heads), [x], (gradient) => [this.fromHeads(gradient)]);
   }
 
   fromHeads(x: Tensor): Tensor {
-    const vectors = gather(reshape(x, [`${this.name}Slots`, x.fixed(3)]), this.paddedPlaces);
-    const y = reshape(vectors, [this.ids.shape[0], this.heads * x.fixed(3)]);
-    return differentiable(y, [x], (gradient) => {
-      // With a row of zeros put last, padding gets no gradient.
-      const zeros = expand(x.graph.literal(0), [1, y.shape[1]]);
-      const padded = reshape(concatenate([gradient, zeros], 0), [`${this.name}Tokens+1×heads`, x.fixed(3)]);
-      return [gather(padded, this.packedPlaces)];
+    const [heads, headWidth] = [x.fixed(1), x.shape[3]];
+    const places = x.graph.once(`${this.name} padded places ${heads}`, () => {
+      const strips = add(multiply(this.owners, heads), this.headNumbers(heads));
+      return add(multiply(strips, sizeOf(this.rows, 2)), reshape(this.positions, this.owners.shape));
     });
+    const vectors = gather(reshape(x, [`${this.name}Slots×${heads}`, headWidth]), places);
+    const y = reshape(vectors, [this.ids.shape[0], heads === 1 ? headWidth : heads * x.fixed(3)]);
+    return differentiable(y, [x], (gradient) => [this.spread(withZeroRow(gradient), heads)]);
+  }
+
+  pad(x: Tensor): Tensor {
+    const y = reshape(this.spread(withZeroRow(x), 1), ["sentences", this.rows.shape[2], x.shape[1]]);
+    return differentiable(y, [x], (gradient) => [this.unpad(gradient)]);
+  }
+
+  unpad(x: Tensor): Tensor {
+    return this.fromHeads(reshape(x, [...this.rows.shape, x.shape[2]]));
+  }
+
+  private headNumbers(heads: number): Tensor {
+    return this.ids.graph.literal([...Array(heads).keys()], "int32");
+  }
+
+  /** Padding gets the last row of `x`. */
+  private spread(x: Tensor, heads: number): Tensor {
+    const places = x.graph.once(`${this.name} packed places ${heads}`, () =>
+      add(multiply(this.rows, heads), reshape(this.headNumbers(heads), [heads, 1])),
+    );
+    return gather(reshape(x, [`${x.shape[0]}×${heads}`, x.fixed(1) / heads]), places);
   }
 }
+
+const withZeroRow = (x: Tensor) => concatenate([x, expand(x.graph.literal(0), [1, x.shape[1]])], 0);

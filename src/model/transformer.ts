@@ -1,57 +1,21 @@
 /**
- * The Transformer, as one function of symbolic tensors. Training, scoring and cached search all trace it.
+ * The Transformer.
  *
- * Its choices are ones that CTranslate2 can load: pre-norm, ReLU, Marian's sinusoids, one tied embedding, and a zero
+ * With no topics, its choices are ones that CTranslate2 can load: pre-norm, ReLU, Marian's sinusoids, one tied embedding, and a zero
  * vector as the decoder's first input. Norms are RMS norms. Only the last has a gain, because any other would be
  * absorbed by the dense layer that follows it.
  */
-import { add, isPositive, multiply } from "../graph/arithmetic.js";
+import { add, multiply, tanh } from "../graph/arithmetic.js";
 import { gather } from "../graph/indexing.js";
-import { rmsNorm, softmax } from "../graph/normalization.js";
-import { matmul } from "../graph/products.js";
-import { cast, reshape, split } from "../graph/shapes.js";
+import { rmsNorm } from "../graph/normalization.js";
+import { reshape, transpose } from "../graph/shapes.js";
 import type { Tensor, Value } from "../graph/tensor.js";
+import { afterStart, type Architecture, attend, type Encoded, type Memory } from "./architecture.js";
+import type { Prefixes, Sources, Tokens } from "./architecture.js";
+import { maximumPositions, type TransformerDesign } from "./design.js";
 import type { Candidates, Layers } from "./layers.js";
-import type { HeadLayout, Tokens } from "./sequences.js";
-
-export interface TransformerSize {
-  width: number;
-  heads: number;
-  ffn: number;
-  encoderLayers: number;
-  decoderLayers: number;
-  vocabulary: number;
-}
-
-export const maximumPositions = 640;
-/** In tokens. Training skips a longer sentence, and search takes it in parts. */
-export const longestSentence = 200;
-
-/** The encoder's input. */
-export interface Sources extends Tokens, HeadLayout {
-  /** [sentences, 1, 1, length]: 0 at a token, `hidden` at padding. */
-  mask: Tensor;
-}
-
-/** A decoder layer's attention over the source, for queries[sentences, heads, queries, headWidth]. */
-export type Memory = (layer: number, queries: Tensor) => Tensor;
-
-/** From what `encode` gave, and the sources' mask. */
-export function memoryOf(encoded: Tensor[], mask: Tensor): Memory {
-  return (layer, queries) => attend(queries, encoded[2 * layer], encoded[2 * layer + 1], mask);
-}
-
-/** The decoder's input: whole sentences in training, and one new token of each hypothesis in search. */
-export interface Prefixes extends Tokens, HeadLayout {
-  /** Each token attends to itself and to those before it. All four tensors are [tokens, width]. */
-  attendToPast(queries: Tensor, keys: Tensor, values: Tensor): Tensor;
-}
-
-/** queries[batch, heads, queries, headWidth] over keys and values[batch, heads, keys, headWidth]. */
-export function attend(queries: Tensor, keys: Tensor, values: Tensor, mask?: Tensor): Tensor {
-  const scores = matmul(queries, keys, { transposeB: true, scale: queries.fixed(-1) ** -0.5 });
-  return matmul(softmax(mask ? add(scores, mask) : scores), values);
-}
+import { embedSource } from "./source-words.js";
+import { topicsOf } from "./topics.js";
 
 /** [maximumPositions, width]: all the sines, then all the cosines. */
 export function sinusoids(width: number): Value<Float32Array> {
@@ -67,74 +31,85 @@ export function sinusoids(width: number): Value<Float32Array> {
   return { data, shape: [maximumPositions, width] };
 }
 
-export class Transformer {
+export class Transformer implements Architecture {
   constructor(
-    readonly size: TransformerSize,
+    private readonly design: TransformerDesign,
     private readonly layers: Layers,
   ) {}
 
-  /** For each decoder layer, keys then values: [sentences, heads, sourceLength, headWidth]. */
-  encode(source: Sources): Tensor[] {
-    let x = this.embed(source, Math.sqrt(this.size.width));
-    for (let index = 0; index < this.size.encoderLayers; index++) {
-      x = this.selfAttention(`encoder.${index}.self`, x, (...inputs) => {
-        const [queries, keys, values] = inputs.map((input) => source.toHeads(input));
-        return source.fromHeads(attend(queries, keys, values, source.mask));
+  /** For each decoder layer, and for the topics, keys and values: [sentences, heads, length, headWidth]. */
+  encode(source: Sources): Encoded {
+    const { design, layers } = this;
+    const words = embedSource(design, layers, source);
+    let x = this.place(multiply(words, Math.sqrt(design.width)), source);
+    for (let index = 0; index < design.encoderLayers; index++) {
+      x = this.residual(`encoder.${index}.self`, x, (normed, name) => {
+        const operands = layers.projections(`${name}.input`, normed, 3);
+        const [queries, keys, values] = operands.map((operand) => source.toHeads(operand, design.heads));
+        return source.fromHeads(attend(queries, keys, values, source.mask).context);
       });
       x = this.feedForward(`encoder.${index}.ffn`, x);
     }
+
     const states = rmsNorm(x);
-    const tensors = Array.from({ length: this.size.decoderLayers }, (_, index) =>
-      this.projections(`decoder.${index}.cross.memory`, states, 2),
-    );
-    return tensors.flat().map((tensor) => source.toHeads(tensor));
+    const encoded: Encoded = { mask: source.mask };
+    const remember = (name: string, rows: Tensor, toHeads: (operand: Tensor) => Tensor) =>
+      layers.projections(name, rows, 2).forEach((operand, part) => (encoded[`${name}.${part}`] = toHeads(operand)));
+    for (let index = 0; index < design.decoderLayers; index++) {
+      remember(`decoder.${index}.cross.memory`, states, (operand) => source.toHeads(operand, design.heads));
+    }
+    const topics = topicsOf(design, layers, { source, words, states });
+    if (!topics) return encoded;
+    const byHead = ["sentences", topics.vectors.shape[1], design.heads, design.width / design.heads];
+    const rows = reshape(topics.vectors, ["topicRows", design.width]);
+    remember("topics.memory", rows, (operand) => transpose(reshape(operand, byHead), [0, 2, 1, 3]));
+    return topics.mask ? { ...encoded, topicMask: topics.mask } : encoded;
   }
 
-  /** Logits [tokens, vocabulary] for what follows each token, or [tokens, candidates] for the given ids only. */
   decode(target: Prefixes, memory: Memory, candidates?: Candidates): Tensor {
-    const { width } = this.size;
-    const notFirst = reshape(isPositive(cast(target.positions, "float32")), [target.ids.shape[0], 1]);
-    let x = this.embed(target, multiply(notFirst, Math.sqrt(width)));
-    for (let index = 0; index < this.size.decoderLayers; index++) {
-      x = this.selfAttention(`decoder.${index}.self`, x, (...inputs) => target.attendToPast(...inputs));
-      x = this.residual(`decoder.${index}.cross`, x, (normed) => {
-        const [queries] = this.projections(`decoder.${index}.cross.input`, normed, 1);
-        return target.fromHeads(memory(index, target.toHeads(queries)));
+    const { layers } = this;
+    const { width, heads, vocabulary, decoderLayers, topics, outputLayer } = this.design;
+    const words = gather(layers.embedding(vocabulary, width), target.ids);
+    let x = this.place(multiply(words, afterStart(target, Math.sqrt(width))), target);
+    let beforeLast = x;
+    const consult = (name: string, normed: Tensor, mask?: Tensor) => {
+      const [queries] = layers.projections(`${name}.input`, normed, 1);
+      const { context, weights } = memory.attend(name, target.toHeads(queries, heads), mask);
+      layers.watch(name === "topics" ? { topicAttention: weights } : { wordAttention: weights });
+      return target.fromHeads(context);
+    };
+    for (let index = 0; index < decoderLayers; index++) {
+      beforeLast = x;
+      x = this.residual(`decoder.${index}.self`, x, (normed, name) => {
+        const [queries, keys, values] = layers.projections(`${name}.input`, normed, 3);
+        return target.attendToPast(`${name}.input`, heads, queries, keys, values);
       });
+      x = this.residual(`decoder.${index}.cross`, x, (normed, name) => consult(name, normed, memory.encoded.mask));
       x = this.feedForward(`decoder.${index}.ffn`, x);
     }
-    const states = multiply(rmsNorm(x), this.layers.parameter("decoder.gain", [width], "ones"));
-    return this.layers.logits(states, this.size.vocabulary, candidates);
+
+    let states = outputLayer === "tanh" ? layers.dense("output", rmsNorm(x), width) : rmsNorm(x);
+    if (topics) {
+      // One matrix stands for both the attention's output projection and the paper's L_T, which follows it.
+      const context = consult("topics", rmsNorm(beforeLast), memory.encoded.topicMask);
+      states = add(states, layers.dense("topics.output", context, width));
+    }
+    const gain = layers.parameter("decoder.gain", [width], "ones");
+    return layers.logits(multiply(outputLayer === "tanh" ? tanh(states) : states, gain), vocabulary, candidates);
   }
 
-  private embed({ ids, positions }: Tokens, scale: Tensor | number): Tensor {
-    const { width, vocabulary } = this.size;
-    const words = multiply(gather(this.layers.embedding(vocabulary, width), ids), scale);
-    return this.layers.dropout(add(words, gather(ids.graph.constant(sinusoids(width)), positions)));
+  private place(words: Tensor, { positions }: Tokens): Tensor {
+    return this.layers.dropout(add(words, gather(words.graph.constant(sinusoids(this.design.width)), positions)));
   }
 
-  private residual(name: string, x: Tensor, branch: (normed: Tensor) => Tensor): Tensor {
-    return add(x, this.layers.dropout(this.layers.dense(`${name}.output`, branch(rmsNorm(x)), this.size.width)));
-  }
-
-  private selfAttention(name: string, x: Tensor, mix: Prefixes["attendToPast"]): Tensor {
-    return this.residual(name, x, (normed) => {
-      const [queries, keys, values] = this.projections(`${name}.input`, normed, 3);
-      return mix(queries, keys, values);
-    });
+  private residual(name: string, x: Tensor, branch: (normed: Tensor, name: string) => Tensor): Tensor {
+    const change = this.layers.dense(`${name}.output`, branch(rmsNorm(x), name), this.design.width);
+    return add(x, this.layers.dropout(change));
   }
 
   private feedForward(name: string, x: Tensor): Tensor {
     return this.residual(name, x, (normed) =>
-      this.layers.rectify(this.layers.dense(`${name}.input`, normed, this.size.ffn)),
+      this.layers.rectify(this.layers.dense(`${name}.input`, normed, this.design.ffn)),
     );
-  }
-
-  /** Attention's operands, as one product. Their names are `name.0`, `name.1` and so on. */
-  private projections(name: string, x: Tensor, count: number): Tensor[] {
-    const { width } = this.size;
-    const parts = split(this.layers.dense(name, x, count * width), Array<number>(count).fill(width), 1);
-    parts.forEach((part, index) => this.layers.inputs.set(`${name}.${index}`, part));
-    return parts;
   }
 }

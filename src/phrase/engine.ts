@@ -31,13 +31,15 @@ class PhraseEngine implements Engine {
 
   async translate(
     sentences: readonly string[],
-    { beam, alternatives, sampling, signal }: SearchOptions = {},
+    { beam, alternatives, sampling, explain, signal }: SearchOptions = {},
   ): Promise<Hypothesis[][]> {
     if (sampling) {
       throw new UserError("A phrase-based model cannot sample.", {
         remedy: "Translate without sampling, or use a neural model.",
       });
     }
+    if (explain)
+      throw new UserError("A phrase-based model has no attention to explain.", { remedy: "Use a neural model." });
     const results: Hypothesis[][] = [];
     let paused = performance.now();
     for (const sentence of sentences) {

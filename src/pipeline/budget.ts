@@ -1,7 +1,8 @@
 /** How a budget is spent: each step's share of the time, how much text it reads, and how large a model is. */
 import { type Context, threadsOf } from "../system/context.js";
 import { UserError } from "../system/errors.js";
-import type { Settings } from "../train/settings.js";
+import { type Preset, presets } from "../train/presets.js";
+import { overlay, type Settings } from "../train/settings.js";
 
 /** Working time for the whole run, or updates for each model that is trained. */
 export type Budget = { minutes: number; steps?: undefined } | { steps: number; minutes?: undefined };
@@ -34,29 +35,7 @@ const mostBackTranslatedLines = 200_000;
 /** Enough low-resource text for the subwords to cover the words that substitution brings in. */
 export const vocabularyLines = 30_000;
 
-/** The model of Xia et al. (2019), with the defaults of their code where the paper is silent. */
-export const presets = {
-  paper: {
-    steps: 50_000,
-    training: {
-      width: 256,
-      heads: 8,
-      ffn: 2048,
-      encoderLayers: 4,
-      decoderLayers: 4,
-      vocabulary: 40_000,
-      batchTokens: 8192,
-      dropout: 0.3,
-      optimizer: "adamw",
-      rate: 1e-3,
-      precision: "fp32",
-      negatives: 0,
-      patience: 3,
-    },
-  },
-} as const;
-
-export function budgetOf(options: { minutes?: number; steps?: number; preset?: keyof typeof presets }): Budget {
+export function budgetOf(options: { minutes?: number; steps?: number; preset?: Preset }): Budget {
   const { minutes, preset, steps = preset && minutes === undefined ? presets[preset].steps : undefined } = options;
   const valid =
     steps === undefined ? (minutes ?? 1) > 0 : minutes === undefined && Number.isInteger(steps) && steps > 0;
@@ -106,7 +85,7 @@ const sizesByMinutes: [below: number, Partial<Settings>][] = [
 ];
 
 export function modelSize({ minutes = Infinity }: Budget, chosen: Partial<Settings> = {}): Partial<Settings> {
-  return { ...sizesByMinutes.find(([below]) => minutes < below)?.[1], ...chosen };
+  return overlay(sizesByMinutes.find(([below]) => minutes < below)?.[1], chosen);
 }
 
 /** A model with less than about a minute is best at its end, and validating it would take much of its time. */

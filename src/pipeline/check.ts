@@ -69,7 +69,15 @@ async function measureOverlap({ languages, parallel, monolingual, dev }: Prepare
   return overlap;
 }
 
-function listSets({ languages, parallel, dev, tests, relatedLowTest, monolingual }: PreparedData): CheckResult["sets"] {
+function listSets({
+  languages,
+  parallel,
+  furtherPairs,
+  dev,
+  tests,
+  relatedLowTest,
+  monolingual,
+}: PreparedData): CheckResult["sets"] {
   const { source, target, low, pivot, related } = languages;
   const texts = (["low", "pivot", "related"] as const).map((role) => {
     const origin = monolingual[role]?.fromParallel ? " (from the parallel corpora)" : "";
@@ -79,6 +87,7 @@ function listSets({ languages, parallel, dev, tests, relatedLowTest, monolingual
     ["train", `${source}-${target}`, parallel.lowPivot],
     ["train", `${related}-${pivot}`, parallel.relatedPivot],
     ["train", `${related}-${low}`, parallel.relatedLow],
+    ...furtherPairs.map((pairs) => ["train", pairs.codes.join("-"), pairs] as const),
     ["dev", `${source}-${target}${dev?.name === "dev" ? "" : ` (${dev?.name})`}`, dev],
     ...tests.map((test) => ["test", `${source}-${target} (${test.name})`, test] as const),
     ["test", `${related}-${low}`, relatedLowTest],

@@ -1,7 +1,7 @@
 /** A list of steps in the making. Asking twice for the same work gives the same step, so rows share theirs. */
 import type { Role } from "../augment/recipes.js";
 import type { Context } from "../system/context.js";
-import type { Settings } from "../train/settings.js";
+import { designOf, overlay, type Settings, settingsOf } from "../train/settings.js";
 import type { GlossaryEntry } from "../translate/translation.js";
 import { type Budget, hasTimeToValidate, modelSize, shares } from "./budget.js";
 import { hashValue, type Input, type Output, type Step } from "./graph/step.js";
@@ -54,12 +54,15 @@ export class Draft {
     kind: Kind,
     title: string,
     stage: keyof typeof shares,
-    settings: Omit<SettingsByKind[Kind], "budget" | "training">,
+    settings: Omit<SettingsByKind[Kind], "budget">,
     length = 1,
   ): Output {
     const { minutes, steps } = this.budget;
     const budget = steps === undefined ? { minutes, stage } : { steps: steps * length };
-    const training = modelSize(this.budget, this.context.training);
+    const training = modelSize(this.budget, overlay(this.context.training, settings.training ?? {}));
+    // A mistake in one system's settings shows now, and not after the others have been trained.
+    designOf(settingsOf(training), 1);
+    if (stage === "converter" || kind === "unsupervised") delete training.manyToMany;
     const dev = "dev" in settings && hasTimeToValidate(this.budget, stage) ? settings.dev : undefined;
     if (!dev) delete training.patience;
     const whole = { ...settings, dev, budget, training } as SettingsByKind[Kind];

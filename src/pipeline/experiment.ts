@@ -1,8 +1,9 @@
 import { totalmem } from "node:os";
 import { formatCount, formatSeconds } from "../report/format.js";
-import { type Results, systemLabel } from "../report/results.js";
+import { type Results, type Swept, sweptName, systemLabel } from "../report/results.js";
 import { note, seedOf, threadsOf, warn } from "../system/context.js";
 import { UserError } from "../system/errors.js";
+import { type Settings, settingsSchema } from "../train/settings.js";
 import { budgetOf, defaultExperimentSteps, trainingSeconds } from "./budget.js";
 import type { Draft } from "./draft.js";
 import { type PlannedSystem, Planner } from "./plan.js";
@@ -15,6 +16,8 @@ import { withWorkspace, type WorkspaceOptions } from "./workspace.js";
 export interface ExperimentOptions extends WorkspaceOptions {
   /** Default: the paper's rows, the control, Kindred's default and the project's own recipes. */
   rows?: readonly (string | number)[];
+  /** Builds each row once for each value of one setting. The rows then default to row 1. */
+  sweep?: { setting: keyof Settings; values: readonly Swept["value"][] };
   /** How many times each row is trained, with seeds counting up from `seed`. Default: 1. */
   seeds?: number;
   /** Updates for row 1, and as many again for each other row. Default: 1,000. */
@@ -61,7 +64,13 @@ export async function runExperiment(options: ExperimentOptions): Promise<Results
     throw new UserError("Slurm decides how many jobs run at once.", { remedy: "Leave out --jobs." });
   }
   const seeds = Array.from({ length: count }, (_, index) => seedOf(options) + index);
-  const asked = options.rows && [...new Set(options.rows.map(String))];
+  const { sweep, rows = sweep && [1] } = options;
+  if (sweep && !(Object.hasOwn(settingsSchema.shape, sweep.setting) && sweep.values.length > 0)) {
+    throw new UserError(`"${sweep.setting}" cannot be swept.`, {
+      remedy: "Name a setting of neural models and its values, as in --sweep topic-count=10,20,40.",
+    });
+  }
+  const asked = rows && [...new Set(rows.map(String))];
 
   return withWorkspace(options, { budget, rows: asked ?? [], writes: resultNames }, async (workspace) => {
     const { draft, execute } = workspace;
@@ -72,7 +81,11 @@ export async function runExperiment(options: ExperimentOptions): Promise<Results
     for (const name of asked ?? [...builtInRows, ...Object.keys(draft.project.recipes ?? {})]) {
       const planned = draft.steps.length;
       try {
-        systems.push(planner.system(name, { seeds, equalUpdates: true }));
+        const points = [...new Set(sweep?.values)].map((value) => ({ row: name, setting: sweep!.setting, value }));
+        for (const swept of sweep ? points : [undefined]) {
+          const system = planner.system(name, { seeds, equalUpdates: true, swept });
+          systems.push(swept ? { ...system, against: sweptName(points[0]) } : system);
+        }
       } catch (error) {
         if (!(error instanceof Unbuildable)) throw error;
         draft.steps.length = planned;

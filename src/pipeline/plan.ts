@@ -1,7 +1,8 @@
 /** From rows to the steps that build, train and test them. */
 import type { Recipe, Role } from "../augment/recipes.js";
-import { systemLabel } from "../report/results.js";
+import { type Swept, sweptName, systemLabel } from "../report/results.js";
 import { type Context, seedOf } from "../system/context.js";
+import { overlay, type Settings } from "../train/settings.js";
 import { budgetOf, leastMinutesForNeural, vocabularyLines } from "./budget.js";
 import { planChain } from "./chains.js";
 import { Converters } from "./converters.js";
@@ -9,7 +10,7 @@ import { Draft, prepared } from "./draft.js";
 import type { Output } from "./graph/step.js";
 import type { PreparedData } from "./prepared.js";
 import type { Project } from "./project.js";
-import { recipeOf } from "./rows.js";
+import { describeSettings, recipeOf, Unbuildable } from "./rows.js";
 import { modelName, textName } from "./steps/names.js";
 import { type Bitext, Texts } from "./texts.js";
 
@@ -25,6 +26,12 @@ export interface PlannedSystem {
   name: string;
   description: string;
   corpora: TrainingCorpus[];
+  /** The system to compare it with, beside row 1 and the control. */
+  against?: string;
+  /** The settings that it has and other systems may not. */
+  training?: Partial<Settings>;
+  /** Its place in a sweep. */
+  swept?: Swept;
   /** Its translation of the dev set, if it has a rival. */
   devTranslation?: Output;
   /** One for each seed. */
@@ -36,6 +43,12 @@ export interface PlannedSystem {
     /** One for each test set. */
     translations: Output[];
   }[];
+}
+
+interface SystemOptions {
+  seeds?: number[];
+  equalUpdates?: boolean;
+  swept?: Swept;
 }
 
 /** Into the low-resource language, these mark the targets that are not real, so that untagged input gets real ones. */
@@ -57,10 +70,17 @@ export class Planner {
     return { ...bitext, source: pivot, target: near, weight, tag: optionalTag ?? needed };
   }
 
-  private real(weights: Recipe["weights"] = {}): TrainingCorpus[] {
-    const low = this.orient(this.texts.real("low"), weights.low);
-    if (!this.draft.data.parallel.relatedPivot || weights.related === 0) return [low];
-    return [low, this.orient(this.texts.real("related"), weights.related)];
+  private real({ weights = {}, training }: Partial<Recipe>): TrainingCorpus[] {
+    const { texts, draft } = this;
+    const low = this.orient(texts.real("low"), weights.low);
+    if (weights.related === 0) return [low];
+    const related = draft.data.parallel.relatedPivot ? [texts.real("related")] : [];
+    const others = texts.otherPairs(this.settingOf("manyToMany", training) ?? false);
+    return [low, ...[...related, ...others].map((bitext) => this.orient(bitext, weights.related))];
+  }
+
+  private settingOf<Name extends keyof Settings>(name: Name, own?: Partial<Settings>): Settings[Name] | undefined {
+    return own?.[name] ?? this.draft.context.training?.[name];
   }
 
   synthetic({ add, lexicon }: Recipe): TrainingCorpus[] {
@@ -76,9 +96,9 @@ export class Planner {
 
   private corporaOf(recipe: Recipe): TrainingCorpus[] {
     if (recipe.engine === "unsupervised") return [];
-    if (recipe.engine !== "phrase") return [...this.real(recipe.weights), ...this.synthetic(recipe)];
+    if (recipe.engine !== "phrase") return [...this.real(recipe), ...this.synthetic(recipe)];
     // A phrase table has no tags to keep related targets out of its output, and gains little from related sources.
-    const real = this.real({ related: 0, ...recipe.weights });
+    const real = this.real({ weights: { related: 0, ...recipe.weights }, training: { manyToMany: false } });
     return [...real, ...this.synthetic(recipe)].map((corpus) => ({ ...corpus, tag: undefined }));
   }
 
@@ -90,10 +110,24 @@ export class Planner {
     };
   }
 
-  private neuralSettings(corpora: TrainingCorpus[], seed: number, from?: Output) {
+  /** Most models are not told a corpus's languages: to them, related text is more text in the low-resource language. */
+  private languagesOf(corpus: TrainingCorpus, training?: Partial<Settings>) {
+    const { languages } = this.draft.data;
+    const { codes = [languages[corpus.nearLanguage]!, languages.pivot], tag, synthetic } = corpus;
+    const [sourceLanguage, targetLanguage] = this.intoLow ? codes.toReversed() : codes;
+    if (!this.settingOf("manyToMany", training)) return this.settingOf("sde", training) ? { sourceLanguage } : {};
+    return { sourceLanguage, targetLanguage, oneWay: !!synthetic, tag: tag === tags.relatedTarget ? undefined : tag };
+  }
+
+  private neuralSettings(corpora: TrainingCorpus[], seed: number, { training }: Recipe, from?: Output) {
     // Fine-tuning keeps the subwords, so they must already cover the words that synthetic data will bring.
     const text = from ? undefined : this.texts.further("low", vocabularyLines);
-    return { ...this.modelSettings(corpora, seed), vocabularyText: text && [text], from };
+    const settings = this.modelSettings(corpora, seed);
+    const named = settings.corpora.map((corpus, place) => ({
+      ...corpus,
+      ...this.languagesOf(corpora[place], training),
+    }));
+    return { ...settings, corpora: named, vocabularyText: text && [text], from, training };
   }
 
   /** `length` is for a model that is trained from the first step. */
@@ -112,26 +146,41 @@ export class Planner {
       return { trained: draft.trainPhrases(title, "final", { ...this.modelSettings(corpora, seed), monolingual }) };
     }
     if (recipe.engine === "unsupervised") {
-      const settings = { ...converters.unsupervisedSettings(...roles), seed };
+      const settings = { ...converters.unsupervisedSettings(...roles), seed, training: recipe.training };
       return { trained: draft.train("unsupervised", title, "final", settings, length) };
     }
     if (recipe.fineTune === false) {
-      return { trained: draft.train("train", title, "final", this.neuralSettings(corpora, seed), length) };
+      return { trained: draft.train("train", title, "final", this.neuralSettings(corpora, seed, recipe), length) };
     }
-    const base = draft.train("train", `Training ${label("1")}`, "base", this.neuralSettings(this.real(), seed));
-    return { base, trained: draft.train("train", title, "final", this.neuralSettings(corpora, seed, base)) };
+    const real = this.real({ training: recipe.training });
+    const variety = recipe.training ? ` with ${describeSettings(recipe.training)}` : "";
+    const base = draft.train(
+      "train",
+      `Training ${label("1")}${variety}`,
+      "base",
+      this.neuralSettings(real, seed, recipe),
+    );
+    return { base, trained: draft.train("train", title, "final", this.neuralSettings(corpora, seed, recipe, base)) };
   }
 
   /** With `equalUpdates`, a system trained from the first step gets those of row 1 and of fine-tuning together. */
-  system(name: string, { seeds = [seedOf(this.draft.context)], equalUpdates = false } = {}): PlannedSystem {
+  system(
+    row: string,
+    { seeds = [seedOf(this.draft.context)], equalUpdates = false, swept }: SystemOptions = {},
+  ): PlannedSystem {
     const { draft } = this;
-    const recipe = recipeOf(name, draft.project, draft.data);
+    const recipe = recipeOf(row, draft.project, draft.data);
+    const name = swept ? sweptName(swept) : row;
+    if (swept) recipe.training = overlay(recipe.training, { [swept.setting]: swept.value });
+    if (recipe.training && recipe.engine === "phrase") {
+      throw new Unbuildable("A phrase-based model has no such settings.", { remedy: "Choose a neural row." });
+    }
     const corpora = this.corporaOf(recipe);
 
     const runs = seeds.map((seed) => {
       const label = (row = name) =>
         (systemLabel(row) === row ? `the ${row} model` : systemLabel(row)) + (seeds.length > 1 ? `, seed ${seed}` : "");
-      const { base, trained } = this.train(recipe, corpora, seed, label, equalUpdates && name !== "1" ? 2 : 1);
+      const { base, trained } = this.train(recipe, corpora, seed, label, equalUpdates && !recipe.isBase ? 2 : 1);
       const entries = draft.inputs.glossary;
       const model = entries
         ? { step: draft.add("glossary", "Adding the glossary", { model: trained, entries }), name: modelName }
@@ -142,7 +191,8 @@ export class Planner {
       });
       return { training: trained.step, base: base?.step, model, translations };
     });
-    return { name, description: recipe.description, corpora, runs };
+    const { description, training } = recipe;
+    return { name, description, corpora, runs, against: draft.project.recipes?.[row]?.against, training, swept };
   }
 
   /** What a run builds when no row is named. Which engine does better depends on the data and on the time. */

@@ -14,12 +14,11 @@ import { UserError } from "../system/errors.js";
 import { splitSentences } from "../text/sentences.js";
 import { type Corpus, corpusFiles, pathInProject, type Project } from "./project.js";
 
-/** Two of the project's languages, by their places in `Project.languages`. Everything by pair is in this order. */
-export const languagePairs = [
-  [0, 1],
-  [0, 2],
-  [1, 2],
-] as const;
+/** Two of the project's languages, by their places in `Project.languages`. Everything by pair is in this order: 0–1, 0–2, 1–2, 0–3 and so on. */
+export const languagePairs = ({ languages }: Project): number[][] =>
+  Array.from({ length: Math.max(languages.length, 3) }).flatMap((_, second) =>
+    Array.from({ length: second }, (_, first) => [first, second]),
+  );
 
 /** A dev or test corpus. Further references follow the source and the target in an entry's texts. */
 export interface HeldOutCorpus {
@@ -42,6 +41,7 @@ export class Intake {
   readonly openings: Opening[] = [];
   readonly assumptions = new Set<string>();
   private readonly spools: Spool[] = [];
+  private readonly pairs: number[][];
   private bytesRead = 0;
 
   private constructor(
@@ -50,7 +50,9 @@ export class Intake {
     private readonly spoolFolder: string,
     private readonly totalBytes: number,
     private readonly context: Context,
-  ) {}
+  ) {
+    this.pairs = languagePairs(project);
+  }
 
   static async start(project: Project, ledger: Ledger, spoolFolder: string, context: Context): Promise<Intake> {
     let totalBytes = 1;
@@ -85,19 +87,17 @@ export class Intake {
   /** A unit in three languages gives three pairs. */
   private pairsOf(units: Unit[], origin: Origin, opening: Opening): Entry[][] {
     const { languages } = this.project;
-    const byPair = languagePairs.map((): Entry[] => []);
+    const byPair = this.pairs.map((): Entry[] => []);
     for (const { line, texts: raw, skip } of units) {
       const texts = this.tidyAll(raw, origin.report);
-      const whole = languagePairs.filter(
-        ([first, second]) => second < languages.length && texts[first] && texts[second],
-      );
+      const whole = this.pairs.filter(([first, second]) => second < languages.length && texts[first] && texts[second]);
       if (skip || whole.length === 0) {
         this.ledger.drop({ origin, line, texts: texts.filter((text) => text !== undefined) }, skip ?? "blank");
         continue;
       }
       const references = texts.slice(languages.length) as string[];
       for (const sides of whole) {
-        byPair[languagePairs.indexOf(sides)].push({
+        byPair[this.pairs.indexOf(sides)].push({
           origin,
           line,
           texts: [texts[sides[0]]!, texts[sides[1]]!, ...references],
@@ -137,7 +137,7 @@ export class Intake {
         for (const entries of batch) kept.push(await this.ledger.sift(entries, judge));
         batches.push(kept);
       }
-      const byPair = languagePairs.map((_, pair) => batches.flatMap((batch) => batch[pair]));
+      const byPair = this.pairs.map((_, pair) => batches.flatMap((batch) => batch[pair]));
       for (const entry of byPair.flat()) this.ledger.keep(entry);
       corpora.push({ name: corpus.name, byPair });
     }
@@ -147,7 +147,7 @@ export class Intake {
   /** One spool for each of `languagePairs`. */
   async training(): Promise<Spool[]> {
     const sinks: { spool: Spool; judge: Judge }[] = [];
-    while (sinks.length < languagePairs.length)
+    while (sinks.length < this.pairs.length)
       sinks.push({ spool: await this.newSpool(sampleSizes.pairs), judge: firstRules(this.project.cleaning) });
     for (const corpus of this.project.train) {
       for await (const byPair of this.read(corpus, "train")) {

@@ -35,7 +35,7 @@ export function assignRoles(project: Project, samples: string[][], pairCounts: n
 export function checkSides(project: Project, openings: Opening[]): void {
   const suspects = openings.flatMap((opening) => {
     const rest = (language: number) => openings.flatMap((other) => (other === opening ? [] : other.texts[language]));
-    return languagePairs.flatMap((sides) => {
+    return languagePairs(project).flatMap((sides) => {
       if (sides[1] >= project.languages.length) return [];
       const texts = [...sides.map((language) => opening.texts[language]), ...sides.map(rest)];
       if (texts.some((lines) => lines.length < fewestLines)) return [];

@@ -99,9 +99,18 @@ class Preparation {
     }
   }
 
+  codesOf(pair: number): string[] {
+    return languagePairs(this.project)[pair].map((language) => this.project.languages[language]);
+  }
+
+  pathsOf(use: string, pair: number): string[] {
+    const codes = this.codesOf(pair);
+    return codes.map((code) => join(this.folder, `${use}.${codes.join("-")}.${code}`));
+  }
+
   rolesOf(pair: number): Role[] {
     const { low, pivot } = this.languages;
-    const codes = languagePairs[pair].map((language) => this.project.languages[language]);
+    const codes = this.codesOf(pair);
     return codes.map((code) => (code === low ? "low" : code === pivot ? "pivot" : "related"));
   }
 
@@ -146,8 +155,7 @@ class Preparation {
   }
 
   async writePairs(use: string, pair: number, rows: AsyncIterable<string[][]>): Promise<Written> {
-    const codes = languagePairs[pair].map((language) => this.project.languages[language]);
-    const paths = codes.map((code) => join(this.folder, `${use}.${codes.join("-")}.${code}`));
+    const paths = this.pathsOf(use, pair);
     const count = await writeAligned(paths, rows);
     return { ...Object.fromEntries(this.rolesOf(pair).map((role, side) => [role, paths[side]])), count } as Written;
   }
@@ -224,7 +232,7 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
   advance(context, readingTask, 1);
 
   const pairedSamples = project.languages.map((_, language) =>
-    languagePairs.flatMap((sides: readonly number[], pair) =>
+    languagePairs(project).flatMap((sides, pair) =>
       sides.includes(language) ? thin(spools[pair].sample).map((row) => row[sides.indexOf(language)]) : [],
     ),
   );
@@ -246,7 +254,7 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
     context,
   );
 
-  for (const pair of languagePairs.keys()) work.protect(rowsOf([...given.dev, ...given.test], pair));
+  for (const pair of spools.keys()) work.protect(rowsOf([...given.dev, ...given.test], pair));
   const { training: lowPivot, ...held } = await work.writeMain(spools[0], wanted);
   if (lowPivot.count === 0) throw noTraining(project, ledger);
   const [withLow, withPivot] = languages.low === project.source ? [1, 2] : [2, 1];
@@ -255,6 +263,12 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
     relatedPivot: await work.writeRelated(spools[withPivot], withPivot),
     relatedLow: await work.writeRelated(spools[withLow], withLow),
   };
+
+  const furtherPairs: PreparedData["furtherPairs"] = [];
+  for (let pair = 3; pair < spools.length; pair++) {
+    const count = (await work.writeRelated(spools[pair], pair))?.count;
+    if (count) furtherPairs.push({ codes: work.codesOf(pair), files: work.pathsOf("train", pair), count });
+  }
 
   const written = Object.values(parallel).filter((files) => files !== undefined);
   const writeText = (role: Role) => work.writeMonolingual(role, texts.get(languages[role]), written);
@@ -279,6 +293,7 @@ async function prepare(project: Project, folder: string, intake: Intake, ledger:
   const data: PreparedData = {
     languages,
     parallel,
+    furtherPairs,
     dev: devRows.length > 0 ? await work.writeEvaluation("dev", wanted.dev ? "held out" : "dev", devRows) : undefined,
     tests,
     relatedLowTest: relatedRows.length > 0 ? await work.writePairs("test", withLow, linesOf(relatedRows)) : undefined,

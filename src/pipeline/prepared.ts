@@ -39,6 +39,8 @@ export interface PreparedData {
     relatedPivot?: PreparedPairs<"related" | "pivot">;
     relatedLow?: PreparedPairs<"related" | "low">;
   };
+  /** Those in which a side is in a related language after the first. */
+  furtherPairs: { codes: string[]; files: string[]; count: number }[];
   /** All the dev sets as one. Like `tests`, it is lacking only if the corpus is too small to hold any text out. */
   dev?: EvaluationSet;
   tests: EvaluationSet[];

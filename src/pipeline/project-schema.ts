@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { recipesSchema } from "../augment/recipes.js";
 import { defaultCleaning, optionalRules } from "../corpus/rules.js";
+import { mostLanguages } from "../model/design.js";
 import { slurmSchema } from "./cluster-schema.js";
 
 const oneOrMore = <Item extends z.ZodType>(item: Item) => z.union([item, z.array(item)]);
@@ -34,7 +35,16 @@ export const projectSchema = z.strictObject({
   $schema: z.string().optional(),
   source: language.describe("The language to translate from."),
   target: language.describe("The language to translate into."),
-  related: language.optional().describe("A language with more data that is close to the source or the target."),
+  related: z
+    .union([
+      language,
+      z
+        .array(language)
+        .min(1)
+        .max(mostLanguages - 2),
+    ])
+    .optional()
+    .describe("A language with more data that is close to the source or the target. Of several, the closest first."),
   relatedTo: language.optional().describe("Which of the two it is close to. Default: judged from the text."),
   train: oneOrMore(corpus).describe("Parallel corpora, between any two of the languages."),
   dev: oneOrMore(corpus).nullish().describe("Text for choosing among models. Default: held out of `train`."),

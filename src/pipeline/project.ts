@@ -22,10 +22,12 @@ export interface Corpus {
 /** Paths are absolute, and languages are spelt as `source`, `target` and `related` spell them. */
 export interface Project extends Pick<
   ProjectFile,
-  "source" | "target" | "related" | "relatedTo" | "lexicon" | "glossary" | "recipes" | "slurm"
+  "source" | "target" | "relatedTo" | "lexicon" | "glossary" | "recipes" | "slurm"
 > {
   file: string;
-  /** The source, the target and, if there is one, the related language. */
+  /** The first, if there are several. */
+  related?: string;
+  /** The source, the target and any related languages. */
   languages: string[];
   train: Corpus[];
   dev: Corpus[];
@@ -256,14 +258,14 @@ export async function loadProject(path: string): Promise<Project> {
   const settings = validate(content, refuse);
   const { relatedTo, lexicon, glossary, turkic, cleaning } = settings;
   const [source, target] = [settings.source, settings.target].map(codeOfTyped);
-  const related = settings.related && codeOfTyped(settings.related);
-  const languages = [source, target, ...listOf(related)];
+  const languages = [source, target, ...listOf(settings.related).map(codeOfTyped)];
+  const related = languages.at(2);
   if (new Set(languages.map((code) => code.toLowerCase())).size < languages.length) {
     refuse([source === target ? "target" : "related"], "Two of the languages are the same.", "Give each its own code.");
   }
   const resolver = new Resolver(dirname(resolve(path)), languages, refuse);
   const kin = relatedTo && resolver.language(relatedTo, ["relatedTo"]);
-  if (kin && (!related || kin === related)) {
+  if (kin && (!related || languages.indexOf(kin) >= 2)) {
     refuse(
       ["relatedTo"],
       "`relatedTo` says which language `related` is close to.",
@@ -276,6 +278,17 @@ export async function loadProject(path: string): Promise<Project> {
       "A lexicon lists the words of a related language, and there is none.",
       `Name it with \`related:\`. A list from ${source} to ${target} goes under \`glossary:\`.`,
     );
+  }
+  for (const key of ["monolingual", "vectors"] as const) {
+    const idle = Object.keys(settings[key] ?? {}).find(
+      (label) => languages.indexOf(resolver.language(label, [key, label])) > 2,
+    );
+    if (idle)
+      refuse(
+        [key, idle],
+        `Of a further related language, only pairs are used.`,
+        `Remove this, or put ${idle} first under \`related:\`.`,
+      );
   }
   const listed = Array.isArray(turkic) && turkic.map((label) => resolver.language(label, ["turkic"]));
   return {

@@ -6,7 +6,7 @@ import { bleu } from "../metrics/bleu.js";
 import { chrf } from "../metrics/chrf.js";
 import { type Candidate, evaluate, scoreTestSet } from "../report/evaluate.js";
 import { reportPage } from "../report/page.js";
-import type { CorpusSummary, Results } from "../report/results.js";
+import type { CorpusSummary, Results, Scores, SystemResult } from "../report/results.js";
 import { systemTable, toLatex, toMarkdown } from "../report/table.js";
 import { verdictOf } from "../report/verdict.js";
 import { seedOf } from "../system/context.js";
@@ -77,12 +77,13 @@ export async function rankRivals(workspace: Workspace, systems: PlannedSystem[])
 
 async function candidateOf(workspace: Workspace, system: PlannedSystem): Promise<Candidate> {
   const [{ training, base }] = system.runs;
-  const { steps, curve } = resultOf<Trained>(workspace, training);
+  const { steps, curve, targetTokensPerSecond } = resultOf<Trained>(workspace, training);
   const inheritedUpdates = base ? resultOf<Trained>(workspace, base).steps : 0;
   const corpora = await Promise.all(system.corpora.map((corpus) => summarizeCorpus(workspace, corpus)));
-  const { name, description } = system;
+  const { name, description, against, swept } = system;
+  const variety = { against, training: system.training, swept, targetTokensPerSecond };
   return {
-    facts: { name, description, updates: inheritedUpdates + steps, inheritedUpdates, corpora, curve },
+    facts: { name, description, updates: inheritedUpdates + steps, inheritedUpdates, corpora, curve, ...variety },
     translations: await translationsOf(workspace, system, 0),
     synthetic: system.corpora.flatMap(({ synthetic, near }) => (synthetic ? workspace.executor.locate(near).path : [])),
   };
@@ -98,6 +99,12 @@ async function scoreOtherTests(workspace: Workspace, systems: PlannedSystem[]): 
     }
   }
   return scored;
+}
+
+function meanOver(first: SystemResult, others: Results["otherTests"]) {
+  const all = [first, ...others.filter(({ system }) => system === first.name)];
+  const mean = (metric: keyof Scores) => all.reduce((sum, scores) => sum + scores[metric], 0) / all.length;
+  return { system: first.name, bleu: mean("bleu"), chrf: mean("chrf"), paperBleu: mean("paperBleu") };
 }
 
 async function sampleLexicons({ draft, executor }: Workspace): Promise<Results["lexicons"]> {
@@ -140,13 +147,15 @@ export async function gatherResults(
       monolingual: paths(data.monolingual.low.file),
     },
   });
+  const otherTests = await scoreOtherTests(workspace, systems);
   const seeds = systems[0].runs.map((_, index) => seedOf(context) + index);
   const { threads } = executor.finished.get(systems[0].runs[0].training)!;
   return {
     format: 1,
     languages: { source, target, related },
     ...evaluation,
-    otherTests: await scoreOtherTests(workspace, systems),
+    otherTests,
+    meanOverTests: otherTests.length > 0 ? evaluation.systems.map((system) => meanOver(system, otherTests)) : undefined,
     skipped,
     realPairs: data.parallel.lowPivot.count,
     unconvertedPivotBleu: await pivotBleuOf(workspace, data.relatedLowTest && prepared(data.relatedLowTest.related)),

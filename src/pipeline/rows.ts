@@ -1,7 +1,8 @@
 /** From the name of a row to its recipe. */
-import { type Augmentation, builtInRecipes, type Recipe, type Role } from "../augment/recipes.js";
+import { type Augmentation, builtInRecipes, type OwnRecipe, type Recipe, type Role } from "../augment/recipes.js";
 import { matchLanguage } from "../corpus/languages.js";
 import { UserError } from "../system/errors.js";
+import { flagOf, type Settings } from "../train/settings.js";
 import type { PreparedData } from "./prepared.js";
 import type { Project } from "./project.js";
 
@@ -13,46 +14,65 @@ export const builtInRows = [...builtInRecipes("pivot").keys()];
 /** Refuses unknown rows, and recipes with unknown languages. It needs no data, so it can come before any work. */
 export function checkRows(project: Project, rows: readonly string[]): void {
   const own = Object.entries(project.recipes ?? {});
-  for (const [name, { add }] of own) {
+  // Only the first related language has a dictionary.
+  const usable = project.languages.slice(0, 3);
+  const known = [...builtInRows, ...own.map(([name]) => name)];
+  for (const [name, { add, row, against }] of own) {
     const refuse = (problem: string, remedy: string) =>
       new UserError(`The recipe "${name}" ${problem}.`, { file: project.file, remedy });
     if (builtInRows.includes(name)) throw refuse("has the name of a built-in row", "Rename it.");
+    if (row !== undefined && !builtInRows.includes(row)) {
+      throw refuse(`starts from the row "${row}"`, `The rows are: ${builtInRows.join(", ")}.`);
+    }
+    if (against !== undefined && (against === name || !known.includes(against))) {
+      throw refuse(`is compared against "${against}"`, "Name another row or recipe.");
+    }
     const labels = add.flatMap(({ text, chain }) => [
       ...(text === "related-pairs" ? [] : [text]),
       ...chain.flatMap((converter) => (typeof converter === "string" ? [] : converter.translate)),
     ]);
-    const unknown = labels.find((label) => !matchLanguage(label, project.languages));
+    const unknown = labels.find((label) => !matchLanguage(label, usable));
     if (unknown !== undefined) {
-      throw refuse(`names "${unknown}"`, `Use ${project.languages.join(", ")} or, as a text, related-pairs.`);
+      throw refuse(`names "${unknown}"`, `Use ${usable.join(", ")} or, as a text, related-pairs.`);
     }
   }
-  const known = [...builtInRows, ...own.map(([name]) => name)];
   for (const row of rows) {
     if (known.includes(row)) continue;
     throw new UserError(`There is no row "${row}".`, { remedy: `The rows are: ${known.join(", ")}.` });
   }
 }
 
-function withRoles(recipe: Recipe<string>, project: Project, { languages }: PreparedData): Recipe {
+function withRoles(recipe: OwnRecipe, project: Project, { languages }: PreparedData): Augmentation[] {
   const roleOf = (label: string): Role => {
     const code = matchLanguage(label, project.languages);
     return code === languages.low ? "low" : code === languages.pivot ? "pivot" : "related";
   };
-  const add = recipe.add.map(({ text, chain, ...rest }): Augmentation => ({
+  return recipe.add.map(({ text, chain, ...rest }): Augmentation => ({
     ...rest,
     text: text === "related-pairs" ? text : roleOf(text),
     chain: chain.map((step) => (typeof step === "string" ? step : { ...step, translate: roleOf(step.translate) })),
   }));
-  return { ...recipe, add };
+}
+
+export const describeSettings = (settings: Partial<Settings>): string =>
+  Object.entries(settings)
+    .map(([name, value]) => (value === true ? flagOf(name) : `${flagOf(name)} ${value}`))
+    .join(" ");
+
+function ownRecipe(own: OwnRecipe, project: Project, data: PreparedData): Recipe {
+  const plain = { description: "The project's own recipe", add: [], lexicon: "default" } satisfies Recipe;
+  const start = own.row === undefined ? plain : recipeOf(own.row, project, data);
+  const description = own.training ? `${start.description}, with ${describeSettings(own.training)}` : start.description;
+  return { ...start, description, ...own, add: [...start.add, ...withRoles(own, project, data)] };
 }
 
 export function recipeOf(row: string, project: Project, data: PreparedData): Recipe {
   const recipes = builtInRecipes(data.languages.target === data.languages.low ? "low" : "pivot");
-  const recipe = recipes.get(row) ?? withRoles(project.recipes![row], project, data);
+  const recipe = recipes.get(row) ?? ownRecipe(project.recipes![row], project, data);
   if (row === "phrase" && !data.parallel.relatedPivot)
     return { ...recipe, description: "A phrase-based model", add: [] };
   if (row !== "neural") return recipe;
-  if (!data.parallel.relatedPivot) return { ...recipes.get("1")!, description: "A neural model" };
+  if (!data.parallel.relatedPivot) return { ...recipes.get("1")!, description: "A neural model", isBase: false };
   // Back-translating the training pairs' own targets would bring no new text.
   return { ...recipe, add: recipe.add.filter(({ text }) => text !== "low" || !data.monolingual.low.fromParallel) };
 }

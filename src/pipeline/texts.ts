@@ -13,6 +13,8 @@ export interface Bitext {
   near: Output;
   pivot: Output;
   nearLanguage: Role;
+  /** Of the two sides, where they are not those of their roles. */
+  codes?: [near: string, pivot: string];
   /** The near side came out of a converter. */
   converted: boolean;
   provenance: string[];
@@ -88,6 +90,25 @@ export class Texts {
     const { source: near, target: pivot, lines } = this.pairs(nearLanguage, "pivot");
     const provenance = [`Real ${this.nameOf(nearLanguage)}–${this.nameOf("pivot")} pairs`];
     return { near, pivot, nearLanguage, converted: false, provenance, lines };
+  }
+
+  /** The real pairs of the further related languages with the pivot or, with `all`, every pair that `real` lacks. */
+  otherPairs(all: boolean): Bitext[] {
+    const { languages, parallel, furtherPairs } = this.draft.data;
+    const direct = parallel.relatedLow && {
+      codes: [languages.related!, languages.low],
+      files: [parallel.relatedLow.related, parallel.relatedLow.low],
+      count: parallel.relatedLow.count,
+    };
+    const lists = [...furtherPairs, ...(direct ? [direct] : [])];
+    return lists
+      .filter(({ codes }) => all || codes.includes(languages.pivot))
+      .map(({ codes, files, count }) => {
+        const [near, far] = codes[0] === languages.pivot ? [1, 0] : [0, 1];
+        const provenance = [`Real ${languageName(codes[near])}–${languageName(codes[far])} pairs`];
+        const sides = { near: prepared(files[near]), pivot: prepared(files[far]), provenance, lines: count };
+        return { ...sides, nearLanguage: "related", codes: [codes[near], codes[far]], converted: false };
+      });
   }
 
   /** A sample of the monolingual text, if the project has some beyond its pairs. */

@@ -31,7 +31,7 @@ export async function addTrainingCard(
   options: Pick<TrainOptions, "out" | "corpora" | "from" | "seed">,
   result: Result,
 ): Promise<void> {
-  const { sourceLanguage, targetLanguage } = await readModelConfig(options.out);
+  const { architecture, sourceLanguage, targetLanguage } = await readModelConfig(options.out);
   const name = (code: string) => escapeMarkdown(languageName(code));
   const pair = sourceLanguage && targetLanguage && `${name(sourceLanguage)} to ${name(targetLanguage)} translator`;
   const rows: string[][] = [];
@@ -42,7 +42,7 @@ export async function addTrainingCard(
   const training =
     result.steps === undefined
       ? "A phrase-based model."
-      : `A Transformer, ${start} for ${formatCount(result.steps)} updates with seed ${seedOf(options)}.`;
+      : `${architecture === "rnn" ? "An RNN" : "A Transformer"}, ${start} for ${formatCount(result.steps)} updates with seed ${seedOf(options)}.`;
   const card = `# ${pair || "Translator"}
 
 Built with Kindred ${version}. ${cardUsage}

@@ -2,9 +2,10 @@
 import { join } from "node:path";
 import { type Context, note, threadsOf } from "../system/context.js";
 import { UserError } from "../system/errors.js";
-import { type Settings, settingsOf } from "../train/settings.js";
+import { type Preset, presets } from "../train/presets.js";
+import { overlay, type Settings, settingsOf } from "../train/settings.js";
 import { readGlossary } from "../translate/glossary-file.js";
-import { type Budget, presets } from "./budget.js";
+import type { Budget } from "./budget.js";
 import type { Resources, SlurmSettings } from "./cluster-schema.js";
 import { Draft, type OwnInputs, prepareStep } from "./draft.js";
 import { Cluster } from "./graph/cluster.js";
@@ -26,8 +27,8 @@ export interface WorkspaceOptions extends Context {
   out: string;
   /** Overrides the size and settings of the neural models, which otherwise follow from the budget. */
   training?: Partial<Settings>;
-  /** `paper` starts from the paper's model and settings, and from far more updates. */
-  preset?: keyof typeof presets;
+  /** Starts from a paper's model and settings, and from far more updates. */
+  preset?: Preset;
   /** With `slurm`, each step is a job on the cluster, and `out` must be a folder that its nodes share. Default: `local`. */
   executor?: "local" | "slurm";
 }
@@ -81,7 +82,7 @@ export async function withWorkspace<Result>(
   work: (workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
   const { out: folder, seed, threads, device, signal, onProgress, preset } = options;
-  const training = { ...(preset && presets[preset].training), ...options.training };
+  const training = overlay(preset && presets[preset].training, options.training ?? {});
   settingsOf(training);
   if (device && options.executor !== "slurm") await (await import("../graph/runtime.js")).checkDevice(device);
   const context = { seed, threads, device, signal, onProgress };

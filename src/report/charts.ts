@@ -1,7 +1,7 @@
 /** The report's figures, drawn ahead of time as SVG, so that the page needs no library. */
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
-import { Markup, markup } from "./html.js";
+import { Markup, markup } from "../text/html.js";
 import { pivotBleuOf, type Results, systemLabel } from "./results.js";
 
 const palette =
@@ -16,6 +16,8 @@ export interface Charts {
   byFrequency: Markup;
   byLength: Markup;
   pivot?: Markup;
+  sweptBleu?: Markup;
+  sweptSpeed?: Markup;
 }
 
 interface Point {
@@ -59,6 +61,24 @@ export function drawCharts({ systems, copy }: Results): Charts {
     });
   }
 
+  function sweep(key: "bleu" | "targetTokensPerSecond", label: string): Markup | undefined {
+    const points = labelled.flatMap(({ swept, bleuInterval, ...system }) =>
+      swept ? { ...system, ...bleuInterval, row: swept.row, value: String(swept.value) } : [],
+    );
+    if (points.length === 0) return undefined;
+    const { setting } = systems.find(({ swept }) => swept)!.swept!;
+    return draw(`${label} by ${setting}`, {
+      marginLeft: 55,
+      x: { type: "point", label: setting, domain: points.map(({ value }) => value) },
+      y: { label, grid: true, nice: true, zero: key !== "bleu" },
+      marks: [
+        Plot.line(points, { x: "value", y: key, z: "row", strokeOpacity: 0.3 }),
+        key === "bleu" ? Plot.ruleX(points, { x: "value", y1: "low", y2: "high", stroke: "system" }) : undefined,
+        Plot.dot(points, { x: "value", y: key, fill: "system", r: 4 }),
+      ],
+    });
+  }
+
   const curves = labelled.flatMap(({ system, curve, inheritedUpdates }) =>
     curve.map((point) => ({ ...point, system, step: inheritedUpdates + point.step })),
   );
@@ -72,7 +92,7 @@ export function drawCharts({ systems, copy }: Results): Charts {
     )}</p>`,
     intervals: draw("BLEU with 95% intervals", {
       height: 80 + 24 * systems.length,
-      marginLeft: 100,
+      marginLeft: 30 + 7 * Math.max(...domain.map(({ length }) => length)),
       x: { label: "BLEU", grid: true, zero: true, nice: true },
       y: { label: null, domain },
       marks: [
@@ -99,6 +119,8 @@ export function drawCharts({ systems, copy }: Results): Charts {
               Plot.line(validated, { x: "step", y: "devLoss", z: "system", stroke: "system", marker: "dot" }),
             ],
           }),
+    sweptBleu: sweep("bleu", "BLEU"),
+    sweptSpeed: sweep("targetTokensPerSecond", "target tokens a second"),
     byFrequency: buckets("byFrequency", "times in the real training pairs", "word F1"),
     byLength: buckets("byLength", "words in the source", "BLEU"),
     pivot:

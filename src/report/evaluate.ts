@@ -5,7 +5,15 @@ import { chrfMetric } from "../metrics/chrf.js";
 import { addStatistics, corpusScore, type Metric, type ReferenceSets, segmentStatistics } from "../metrics/metric.js";
 import type { Context } from "../system/context.js";
 import { isUnspaced, splitWords } from "../text/words.js";
-import { bestSystem, type Bucket, type Evaluation, type Scores, type SystemFacts } from "./results.js";
+import {
+  bestSystem,
+  type Bucket,
+  type Evaluation,
+  type Scores,
+  type SystemFacts,
+  type SystemResult,
+  usualBaselines,
+} from "./results.js";
 import { accuracyByFrequency, addressRate, countWords, relatedOnlyShare, type WordCounts, wordsOf } from "./words.js";
 
 export interface Candidate {
@@ -26,7 +34,6 @@ export interface EvaluationOptions extends Context {
   real: { low: string[]; related: string[]; target: string[]; monolingual: string[] };
 }
 
-const baselines = ["1", "control"];
 const exampleCount = 12;
 const lengthBuckets = [
   { label: "1–9", from: 0, below: 10 },
@@ -101,7 +108,7 @@ export async function evaluate(options: EvaluationOptions): Promise<Evaluation> 
   const { sources, references, candidates } = options;
   const { bleu, chrf, paperBleu } = metricsFor(references);
   const words = await wordMeasures(options);
-  const scored = [];
+  const scored: { result: Omit<SystemResult, "comparisons">; resampled: Float64Array }[] = [];
   for (const candidate of candidates) {
     const statistics = candidate.translations.map((lines) => segmentStatistics(bleu, lines, references));
     const draws: Float64Array[] = [];
@@ -118,10 +125,11 @@ export async function evaluate(options: EvaluationOptions): Promise<Evaluation> 
     scored.push({ result, resampled });
   }
 
-  const present = scored.filter(({ result }) => baselines.includes(result.name));
+  const present = scored.filter(({ result }) => usualBaselines.includes(result.name));
   const systems = scored.map(({ result, resampled }) => ({
     ...result,
-    comparisons: present
+    comparisons: scored
+      .filter((baseline) => present.includes(baseline) || baseline.result.name === result.against)
       .filter((baseline) => baseline.result !== result && result.name !== "1")
       .map((baseline) => ({
         against: baseline.result.name,

@@ -5,7 +5,7 @@ import { splitWithSpaces } from "../text/words.js";
 import { script, style } from "./assets.js";
 import { type Charts, drawCharts } from "./charts.js";
 import { formatCount, formatScore, formatSeconds, languageName } from "./format.js";
-import { type Fragment, Markup, markup } from "./html.js";
+import { type Fragment, Markup, markup } from "../text/html.js";
 import { type CorpusSummary, type Results, significanceLevel, systemLabel } from "./results.js";
 import { systemTable } from "./table.js";
 import { verdictOf } from "./verdict.js";
@@ -48,6 +48,9 @@ function scores(results: Results): Markup {
     formatScore(other.bleu),
     formatScore(other.chrf),
   ]);
+  for (const { system, bleu, chrf } of results.meanOverTests ?? []) {
+    others.push(["Mean of all test sets", system, "", formatScore(bleu), formatScore(chrf)]);
+  }
   return section(
     "scores",
     "Scores",
@@ -80,6 +83,8 @@ function dataFlow({ systems, warnings }: Results): Markup {
 
 function analysis(charts: Charts): Markup {
   const figures = [
+    figure(charts.sweptBleu, "BLEU for each value of the setting, with its 95% interval."),
+    figure(charts.sweptSpeed, "Training speed for each value, on one job's share of the threads."),
     figure(charts.intervals, "BLEU, with its 95% interval. The dashed line is what copying the source scores."),
     figure(charts.curves, "Learning curves: loss on the dev set (solid) and on the training data (dashed)."),
     figure(charts.byFrequency, "How well target words are translated, by how common they are."),

@@ -33,6 +33,15 @@ export interface Bucket {
   score: number;
 }
 
+/** One point of a sweep. */
+export interface Swept {
+  row: string;
+  setting: string;
+  value: string | number | boolean;
+}
+
+export const sweptName = ({ row, setting, value }: Swept): string => `${row}, ${setting} ${value}`;
+
 /** What is known of a system before it is scored. */
 export interface SystemFacts {
   /** A row's number, `control`, `phrase`, `neural`, or the name of one of the project's recipes. */
@@ -44,6 +53,13 @@ export interface SystemFacts {
   corpora: CorpusSummary[];
   /** Of the first seed; its steps follow on from the inherited ones. */
   curve: CurvePoint[];
+  /** Of the first seed's training, on its job's share of the threads. */
+  targetTokensPerSecond?: number;
+  /** The settings that it has and other systems may not. */
+  training?: object;
+  swept?: Swept;
+  /** The system that it is compared with, beside row 1 and the control. */
+  against?: string;
 }
 
 /** Scores are means over the seeds. The figures by word and by length are the first seed's. */
@@ -51,7 +67,7 @@ export interface SystemResult extends SystemFacts, Scores {
   /** 95%, from resampling the test set. */
   bleuInterval: { low: number; high: number };
   bleuBySeed: number[];
-  /** Against row 1 and the control, where they ran. `p` is one-sided, from the paired bootstrap. */
+  /** Against row 1, the control and `against`, where they ran. `p` is one-sided, from the paired bootstrap. */
   comparisons: { against: string; gain: number; p: number }[];
   /** The share of the test set's rare words, and of its unseen ones, that synthetic data made no longer so. */
   addressRate?: { rare?: number; unseen?: number };
@@ -88,6 +104,8 @@ export interface Results extends Evaluation {
   unconvertedPivotBleu?: number;
   /** Scores on the test sets after the first. */
   otherTests: ({ test: string; sentences: number; system: string } & Scores)[];
+  /** If there are such sets: each system's mean over all of them and the first. */
+  meanOverTests?: ({ system: string } & Scores)[];
   /** From preparing the data. */
   warnings: string[];
   skipped: { name: string; reason: string }[];
@@ -98,8 +116,10 @@ export interface Results extends Evaluation {
 }
 
 export const significanceLevel = 0.05;
+/** Every system is compared with these, where they ran. */
+export const usualBaselines = ["1", "control"];
 
-export const systemLabel = (name: string): string => (/^\d+$/.test(name) ? `row ${name}` : name);
+export const systemLabel = (name: string): string => (/^\d/.test(name) ? `row ${name}` : name);
 
 export function bestSystem<System extends Scores>(systems: readonly System[]): System {
   return systems.reduce((best, system) => (system.bleu > best.bleu ? system : best));

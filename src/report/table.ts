@@ -1,6 +1,13 @@
 /** The table of systems, as cells, as Markdown and as LaTeX. */
 import { formatCount, formatGain, formatScore, formatShare } from "./format.js";
-import { pivotBleuOf, type Results, significanceLevel, systemLabel, type SystemResult } from "./results.js";
+import {
+  pivotBleuOf,
+  type Results,
+  significanceLevel,
+  systemLabel,
+  type SystemResult,
+  usualBaselines,
+} from "./results.js";
 
 export interface Table {
   header: string[];
@@ -14,12 +21,19 @@ type Column = [title: string, cell: (system: SystemResult) => string | undefined
 const optional = (value: number | undefined, format: (value: number) => string) =>
   value === undefined ? undefined : format(value);
 
-function comparisonColumn(baseline: string): Column {
-  const cell = ({ comparisons }: SystemResult) => {
-    const found = comparisons.find(({ against }) => against === baseline);
-    return found && `${formatGain(found.gain)}${found.p < significanceLevel ? "*" : ""} (p ${found.p.toFixed(3)})`;
-  };
-  return [`Against ${systemLabel(baseline)}`, cell];
+function comparison({ comparisons }: SystemResult, baseline?: string): string | undefined {
+  const found = comparisons.find(({ against }) => against === baseline);
+  return found && `${formatGain(found.gain)}${found.p < significanceLevel ? "*" : ""} (p ${found.p.toFixed(3)})`;
+}
+
+const comparisonColumn = (baseline: string): Column => [
+  `Against ${systemLabel(baseline)}`,
+  (system) => comparison(system, baseline),
+];
+
+function ownComparison(system: SystemResult): string | undefined {
+  const found = !usualBaselines.includes(system.against!) && comparison(system, system.against);
+  return found ? `${systemLabel(system.against!)}: ${found}` : undefined;
 }
 
 const columns: Column[] = [
@@ -28,8 +42,8 @@ const columns: Column[] = [
   ["BLEU", ({ bleu }) => formatScore(bleu)],
   ["95% interval", ({ bleuInterval }) => `${formatScore(bleuInterval.low)} to ${formatScore(bleuInterval.high)}`],
   ["By seed", ({ bleuBySeed }) => (bleuBySeed.length > 1 ? bleuBySeed.map(formatScore).join(", ") : undefined)],
-  comparisonColumn("1"),
-  comparisonColumn("control"),
+  ...usualBaselines.map(comparisonColumn),
+  ["Against its baseline", ownComparison],
   ["chrF", ({ chrf }) => formatScore(chrf)],
   ["Paper's BLEU", ({ paperBleu }) => formatScore(paperBleu)],
   ["Pivot BLEU", (system) => optional(pivotBleuOf(system), formatScore)],

@@ -39,7 +39,15 @@ function quality({ languages, test, copy, systems, devChrf }: Results, best: Sys
 
 function comparedSystems({ systems }: Results): string[] {
   // Only the control has had as many updates as the others, so it is the fair measure of what new data does.
-  const baseline = systems.some(({ name }) => name === "control") ? "control" : "1";
+  const usual = systems.some(({ name }) => name === "control") ? "control" : "1";
+  const baselineOf = ({ against = usual }: SystemResult) => against;
+  return [...new Set(systems.map(baselineOf))].flatMap((baseline) => {
+    const group = systems.filter((system) => baselineOf(system) === baseline);
+    return comparedWith(baseline, group);
+  });
+}
+
+function comparedWith(baseline: string, systems: SystemResult[]): string[] {
   const compared = systems
     .flatMap(({ name, comparisons }) => comparisons.map((comparison) => ({ name, ...comparison })))
     .filter(({ against }) => against === baseline)
@@ -49,11 +57,12 @@ function comparedSystems({ systems }: Results): string[] {
     group.map(({ name, gain }) => `${systemLabel(name)} (${formatGain(gain)})`).join(", ");
   const better = compared.filter(({ p }) => p < significanceLevel);
   const others = compared.filter(({ p }) => p >= significanceLevel);
-  const against = baseline === "control" ? "the control" : "row 1";
+  const against = baseline === "control" ? "the control" : systemLabel(baseline);
+  const trainedLonger = baseline === "1" && systems.some(({ inheritedUpdates }) => inheritedUpdates > 0);
   return [
     better.length > 0 && `Better than ${against}, by more than chance: ${list(better)}.`,
     others.length > 0 && `Not shown to be better than ${against}: ${list(others)}.`,
-    baseline === "1" && "These systems also trained for longer than row 1. Add the control row to allow for that.",
+    trainedLonger && "The rows that continue from it also trained for longer. Add the control row to allow for that.",
   ].filter((sentence) => sentence !== false);
 }
 

@@ -3,6 +3,7 @@ import type { AddressInfo } from "node:net";
 import formBodies from "@fastify/formbody";
 import multipartBodies from "@fastify/multipart";
 import fastify, { type FastifyInstance } from "fastify";
+import { directionsOf } from "../model/languages.js";
 import { type Context, warn } from "../system/context.js";
 import { UserError } from "../system/errors.js";
 import { loadTranslator, type Translator, type TranslatorOptions } from "../translate/translator.js";
@@ -13,7 +14,7 @@ import { type ServerLimits, serverLimits } from "./limits.js";
 import { Models } from "./models.js";
 import { Queue } from "./queue.js";
 
-export interface ServeOptions extends TranslatorOptions, Pick<Context, "onProgress"> {
+export interface ServeOptions extends Omit<TranslatorOptions, "from" | "to">, Pick<Context, "onProgress"> {
   /** Model folders, or translators that are already loaded. All are closed with the server. */
   models: readonly (string | Translator)[];
   /** Default: 5000, as LibreTranslate's. With 0 the system picks a free one. */
@@ -89,6 +90,18 @@ function prepareShutdown(app: FastifyInstance, { shutdownMilliseconds }: ServerL
   };
 }
 
+/** Loads a many-to-many model once more for each of its other directions that no model serves yet. */
+async function addOtherDirections(translators: Translator[], options: ServeOptions): Promise<void> {
+  for (const [place, model] of options.models.entries()) {
+    const { config } = translators[place];
+    if (typeof model !== "string" || !config.otherTargets) continue;
+    for (const { sourceLanguage: from, targetLanguage: to } of directionsOf(config)) {
+      if (translators.some(({ config }) => config.sourceLanguage === from && config.targetLanguage === to)) continue;
+      translators.push(await loadTranslator(model, { ...options, from, to, glossary: undefined }));
+    }
+  }
+}
+
 /** Serves models through LibreTranslate's HTTP API, with a web page. It resolves once the server is listening. */
 export async function serve(options: ServeOptions): Promise<Server> {
   const { host = "127.0.0.1", port = 5000, apiKey, beam } = options;
@@ -105,6 +118,7 @@ export async function serve(options: ServeOptions): Promise<Server> {
       // An empty call refuses a bad setting now, and not in every request.
       await translators.at(-1)!.translate([], { beam });
     }
+    await addOtherDirections(translators, options);
     const app = await buildApp(translators, host, limits, options);
     const shutDown = prepareShutdown(app, limits);
     const url = await listen(app, host, port);

@@ -55,5 +55,11 @@ export function precisionOn<Precision>(device: Device = "cpu", asked?: Precision
   throw new UserError(`--device ${device} has no 8-bit products.`, { remedy: "Leave out --precision." });
 }
 
+/** Refuses what the runtime would hand to the CPU unasked. */
+export function checkArchitectureOn(device: Device | undefined, architecture: string): void {
+  if (device !== "webgpu" || architecture !== "rnn") return;
+  throw new UserError("WebGPU has no loops, which the RNN needs.", { remedy: "Use --device cpu or cuda." });
+}
+
 /** How many copies of a model translate at once. A GPU holds one, which works on large batches. */
 export const lanesOn = (device: Device = "cpu", threads: number): number => (device === "cpu" ? threads : 1);

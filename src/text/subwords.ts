@@ -12,6 +12,17 @@ export const firstCharacterId = firstByteId + 256;
 /** A reserved token that marks a source sentence as one kind of data. No text is ever encoded as one. */
 export const tagId = (tag: number): number => firstTagId + tag;
 
+/**
+ * Marks a sentence as being in, or asking for, a model's language number 1 to 5. These are the tokens of bytes that
+ * UTF-8 never uses, so they too stand for no text.
+ */
+export const sourceMarkerId = (language: number): number => firstByteId + 0xf4 + language;
+export const targetMarkerId = (language: number): number => firstByteId + 0xf9 + language;
+
+/** Whether a token stands for some text, unlike the end token, a tag or a marker. */
+export const isTextId = (id: number): boolean =>
+  id === blankId || (id >= firstByteId && (id < sourceMarkerId(1) || id >= firstCharacterId));
+
 /** Stands for a space in stored pieces, as in SentencePiece. In text it is spelt in bytes, so it is never mistaken. */
 export const spaceMark = "▁";
 

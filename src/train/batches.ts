@@ -1,6 +1,6 @@
 /** Batches of pairs of like length. Their order is a function of the seed alone, so resuming needs only a count. */
 import type { Example } from "../model/forced.js";
-import { longestSentence } from "../model/transformer.js";
+import { longestSentence } from "../model/design.js";
 import { groupByKey, IntegerList, type Rows } from "../system/packed.js";
 import { Random } from "../system/random.js";
 import type { Examples } from "./examples.js";
@@ -9,7 +9,8 @@ const lengthOf = ({ starts }: Rows, row: number) => starts[row + 1] - starts[row
 
 /** Cuts the chosen examples into batches in which sentences × longest side is within `tokens`, shortest first. */
 export function batchByLength({ sources, targets }: Examples, chosen: Int32Array, tokens: number): Int32Array[] {
-  const lengths = longestSentence + 2;
+  // With a tag, two markers and the end token.
+  const lengths = longestSentence + 4;
   const longerSide = (index: number) => Math.max(lengthOf(sources, index), lengthOf(targets, index));
   const keys = chosen.map((index) => longerSide(index) * lengths + lengthOf(targets, index));
   const sorted = groupByKey(keys, lengths * lengths).values.map((place) => chosen[place]);

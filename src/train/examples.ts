@@ -3,18 +3,22 @@ import { createHash } from "node:crypto";
 import { readLines } from "../corpus/lines.js";
 import { type PairFiles, readPairs } from "../corpus/parallel.js";
 import type { Example } from "../model/forced.js";
-import { longestSentence } from "../model/transformer.js";
+import { longestSentence } from "../model/design.js";
+import type { Direction } from "../model/languages.js";
 import { type Context, note } from "../system/context.js";
 import { UserError } from "../system/errors.js";
 import { rowCount, rowOf, type Rows, RowsBuilder } from "../system/packed.js";
 import { SubwordLearner } from "../text/subwords-learning.js";
 import { endId, type Subwords, tagCount, tagId } from "../text/subwords.js";
 
-export interface TrainingCorpus extends PairFiles {
+/** Its languages default to the model's. */
+export interface TrainingCorpus extends PairFiles, Direction {
   /** How many times each pair is seen in an epoch, on average. Default: 1. */
   weight?: number;
   /** From 0 to 7: a reserved token put before each source, to mark a kind of synthetic data. */
   tag?: number;
+  /** Keeps `manyToMany` from also learning it the other way round, as suits synthetic pairs. */
+  oneWay?: boolean;
 }
 
 const heaviestWeight = 100;
@@ -60,6 +64,15 @@ export class Examples {
     return { source: rowOf(this.sources, index), target: rowOf(this.targets, index) };
   }
 
+  /** Reweighs the corpora so that each is drawn in proportion to its size to the power 1 / `temperature`. */
+  flatten(temperature: number): void {
+    const sizes = this.corpora.map(({ end }, place) => end - (this.corpora[place - 1]?.end ?? 0));
+    const total = sizes.reduce((sum, size) => sum + size ** (1 / temperature), 0);
+    this.corpora.forEach((corpus, place) => {
+      corpus.weight *= (Math.max(sizes[place], 1) ** (1 / temperature - 1) * this.count) / total;
+    });
+  }
+
   /** How often each subword is a target. */
   targetCounts(vocabulary: number): Float64Array {
     const counts = new Float64Array(vocabulary);
@@ -73,16 +86,16 @@ export class Examples {
   }
 }
 
-/** Pairs with an empty or over-long side are left out, and counted in a note. */
+/** Pairs with an empty or over-long side are left out, and counted in a note. `markers` go before each source. */
 export async function readExamples(
-  corpora: readonly TrainingCorpus[],
+  corpora: readonly (TrainingCorpus & { markers?: number[] })[],
   subwords: Subwords,
   context: Context,
 ): Promise<Examples> {
   const [sources, targets] = [new RowsBuilder(), new RowsBuilder()];
   const ends: Examples["corpora"] = [];
   let end = 0;
-  for (const { source, target, weight = 1, tag } of corpora) {
+  for (const { source, target, weight = 1, tag, markers = [] } of corpora) {
     let [line, skipped, firstSkipped] = [0, 0, 0];
     for await (const pairs of readPairs(source, target)) {
       context.signal?.throwIfAborted();
@@ -94,6 +107,7 @@ export async function readExamples(
           continue;
         }
         if (tag !== undefined) sides[0].unshift(tagId(tag));
+        sides[0].unshift(...markers);
         for (const side of sides) side.push(endId);
         sources.push(sides[0]);
         targets.push(sides[1]);

@@ -7,7 +7,7 @@ import { type Example, forcedLogits, packExamples } from "../model/forced.js";
 import { inputParameters, Layers } from "../model/layers.js";
 import type { NeuralModel } from "../model/neural.js";
 import type { Weights } from "../model/safetensors.js";
-import type { TransformerSize } from "../model/transformer.js";
+import type { Design } from "../model/design.js";
 import { batchByLength } from "./batches.js";
 import type { Examples } from "./examples.js";
 
@@ -25,9 +25,9 @@ export function sampleBatches(examples: Examples, count: number): Example[][] {
   return batches.map((batch) => Array.from(batch, (index) => examples.at(index)));
 }
 
-export function compileLoss(size: TransformerSize, threads: number): Promise<Program<"surprise">> {
+export function compileLoss(design: Design, threads: number): Promise<Program<"surprise">> {
   return compile(threads, (graph) => {
-    const logits = forcedLogits(size, new Layers({ parameter: inputParameters(graph) }), graph.input.bind(graph));
+    const logits = forcedLogits(design, new Layers({ parameter: inputParameters(graph) }), graph.input.bind(graph));
     const labels = graph.input("labels", "int32", ["targetTokens"]);
     return { surprise: crossEntropy(logits, labels, 0, graph.literal(0)).surprise };
   });
@@ -48,7 +48,7 @@ export async function meanLoss(loss: Program<"surprise">, weights: Weights, batc
 export async function calibrate(model: NeuralModel, examples: Examples, threads: number): Promise<NeuralModel> {
   const program = await compile(threads, (graph) => {
     const layers = new Layers({ parameter: inputParameters(graph) });
-    forcedLogits(model.size, layers, graph.input.bind(graph));
+    forcedLogits(model.design, layers, graph.input.bind(graph));
     const ranges = [...layers.inputs].map(([name, x]) => {
       const ends = [smallest(x), largest(x)].map((end) => reshape(end, [1]));
       return [`${name}.range`, concatenate(ends, 0)] as const;

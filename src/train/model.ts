@@ -5,33 +5,30 @@ import type { PairFiles } from "../corpus/parallel.js";
 import { eightBitProductsAreExact } from "../graph/linear.js";
 import { checkDevice } from "../graph/runtime.js";
 import { checkModelDestination } from "../model/folder.js";
-import { initialWeights, type NeuralModel, saveNeuralModel, sizeProblem } from "../model/neural.js";
+import type { ModelLanguages } from "../model/languages.js";
+import { type NeuralModel, saveNeuralModel } from "../model/neural.js";
 import { encodeSafetensors } from "../model/safetensors.js";
-import type { TransformerSize } from "../model/transformer.js";
 import { type Context, seedOf, threadsOf } from "../system/context.js";
-import { precisionOn } from "../system/devices.js";
+import { checkArchitectureOn, precisionOn } from "../system/devices.js";
 import { UserError } from "../system/errors.js";
 import { Stopwatch } from "../system/stopwatch.js";
-import type { Subwords } from "../text/subwords.js";
 import { Checkpoints } from "./checkpoint.js";
 import type { Examples } from "./examples.js";
 import { type Course, fit, type Standing, type TrainingResult } from "./fit.js";
 import { calibrate } from "./measure.js";
 import { type Budget, checkBudget } from "./schedule.js";
-import { type Settings, settingsOf } from "./settings.js";
+import { designOf, type Settings, settingsOf } from "./settings.js";
 import { compileStepper } from "./stepper.js";
 import { Update } from "./update.js";
 import { validationSentences } from "./validation.js";
 
-export interface NeuralOptions extends Partial<Settings>, Budget, Context {
+export interface NeuralOptions extends Partial<Settings>, Budget, Context, ModelLanguages {
   /** The model's folder. */
   out: string;
   /** Where to keep what resuming needs. Default: a hidden folder beside `out`, which is removed at the end. */
   checkpoint?: string;
   /** Pairs on which to choose the weights that are kept. */
   dev?: PairFiles;
-  sourceLanguage?: string;
-  targetLanguage?: string;
 }
 
 /** What a kind of training supplies. */
@@ -43,23 +40,6 @@ export interface Material extends Pick<Course, "batches" | "updatesPerCall" | "v
 
 /** Divided by the width, since a wider layer adds up more changes. */
 const defaultRates = { muon: 1.2, adamw: 0.5 };
-
-function sizeOf({ width, heads, ffn = 4 * width, encoderLayers, decoderLayers }: Settings, vocabulary: number) {
-  const size: TransformerSize = { width, heads, ffn, encoderLayers, decoderLayers, vocabulary };
-  const problem = sizeProblem(size);
-  if (problem) throw new UserError(`No model can have this size: ${problem}.`, { remedy: "Change that setting." });
-  return size;
-}
-
-/** Untrained, except that it knows how common each subword is, which it would otherwise spend updates on. */
-export function freshModel(settings: Settings, subwords: Subwords, examples: Examples, seed: number): NeuralModel {
-  const size = sizeOf(settings, subwords.size);
-  const weights = initialWeights(size, seed);
-  const counts = examples.targetCounts(size.vocabulary);
-  const mean = examples.targets.values.length / size.vocabulary;
-  weights.get("logits.bias")!.data.set(counts.map((count) => Math.log(count / mean + 0.1)));
-  return { size, subwords, weights };
-}
 
 function digest(parts: (string | Uint8Array)[]): string {
   return parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("hex");
@@ -75,19 +55,21 @@ export async function trainNeural(
   if (settings.patience !== undefined && !options.dev) {
     throw new UserError("--patience watches the dev loss, and there is no dev set.", { remedy: "Give one." });
   }
-  sizeOf(settings, settings.vocabulary ?? 1);
+  designOf(settings, settings.vocabulary ?? 1);
   await checkModelDestination(options.out);
-  const exact = await eightBitProductsAreExact();
-  const precision = precisionOn(options.device, settings.precision) ?? (exact ? "int8" : "fp32");
+  const asked = precisionOn(options.device, settings.precision) ?? "int8";
+  const precision = asked === "int8" && !(await eightBitProductsAreExact()) ? "uint8" : asked;
+  checkArchitectureOn(options.device, settings.arch);
   await checkDevice(options.device);
-  if (precision === "int8" && !exact) {
-    throw new UserError("This processor's 8-bit products overflow.", { remedy: "Train with --precision fp32." });
-  }
 
   const { model, examples, ...material } = await prepare(settings);
   const [seed, threads, out] = [seedOf(options), threadsOf(options), resolve(options.out)];
-  const { rate = defaultRates[settings.optimizer] / model.size.width } = settings;
-  const update = new Update(model.size, { ...settings, precision, seed }, examples.targetCounts(model.size.vocabulary));
+  const { rate = defaultRates[settings.optimizer] / model.design.width } = settings;
+  const update = new Update(
+    model.design,
+    { ...settings, precision, seed },
+    examples.targetCounts(model.design.vocabulary),
+  );
   const checkpoints = new Checkpoints<Standing>(
     options.checkpoint ?? join(dirname(out), `.${basename(out)}.training`),
     {
@@ -109,9 +91,9 @@ export async function trainNeural(
       checkpoints,
     };
     const { weights, result } = await fit(course, clock, options);
-    const { sourceLanguage, targetLanguage } = options;
+    const { sourceLanguage, targetLanguage, otherSources, otherTargets } = options;
     const calibrated = await calibrate({ ...model, weights }, examples, threads);
-    await saveNeuralModel(options.out, calibrated, { sourceLanguage, targetLanguage });
+    await saveNeuralModel(options.out, calibrated, { sourceLanguage, targetLanguage, otherSources, otherTargets });
     if (options.checkpoint === undefined) await checkpoints.clear();
     return result;
   } finally {

@@ -15,7 +15,7 @@ import { chrf } from "../metrics/chrf.js";
 import type { Example } from "../model/forced.js";
 import type { NeuralModel } from "../model/neural.js";
 import type { Weights } from "../model/safetensors.js";
-import { longestSentence } from "../model/transformer.js";
+import { longestSentence } from "../model/design.js";
 import { type Context, seedOf, threadsOf } from "../system/context.js";
 import { Random } from "../system/random.js";
 import { noisyWords } from "../text/noise.js";
@@ -24,7 +24,9 @@ import { batchSeries } from "./batches.js";
 import { type Examples, learnSubwords, readExamples } from "./examples.js";
 import type { TrainingResult } from "./fit.js";
 import { spread } from "./measure.js";
-import { freshModel, type NeuralOptions, trainNeural } from "./model.js";
+import { type NeuralOptions, trainNeural } from "./model.js";
+import { designOf } from "./settings.js";
+import { freshModel } from "./start.js";
 import { compileLiveNetwork, devValidator, validationSentences, type Validator } from "./validation.js";
 
 export interface UnsupervisedOptions extends NeuralOptions {
@@ -79,12 +81,12 @@ async function translateAcross(decoder: Decoder, sentences: Sentence[]): Promise
 }
 
 /** Pieces that are used alike start alike, in both languages, which is what first ties the two together. */
-async function startEmbeddings({ size, subwords, weights }: NeuralModel, paths: string[], context: Context) {
+async function startEmbeddings({ design, subwords, weights }: NeuralModel, paths: string[], context: Context) {
   async function* lines() {
     for (const path of paths) yield* readLines(path);
   }
   const split = (line: string) => subwords.encode(line).map((id) => subwords.pieces[id]);
-  const settings = { dimensions: size.width, minCount: 1, epochs: 10, maxTokens: mostVectorTokens };
+  const settings = { dimensions: design.width, minCount: 1, epochs: 10, maxTokens: mostVectorTokens };
   const vectors = await trainVectors(lines(), { ...context, ...settings }, split);
   const ids = new Map(subwords.pieces.map((piece, id) => [piece, id]));
   const rows = vectors.words.map((_, word) => vectorOf(vectors, word));
@@ -93,7 +95,7 @@ async function startEmbeddings({ size, subwords, weights }: NeuralModel, paths: 
     const centred = row.map((value, axis) => value - centre[axis]);
     const length = Math.hypot(...centred) || 1;
     const unit = centred.map((value) => value / length);
-    weights.get("embedding")!.data.set(unit, ids.get(vectors.words[word])! * size.width);
+    weights.get("embedding")!.data.set(unit, ids.get(vectors.words[word])! * design.width);
   });
 }
 
@@ -138,10 +140,10 @@ export function trainUnsupervised(options: UnsupervisedOptions): Promise<Trainin
     // The smaller text is repeated, so that both languages are written equally often.
     const sizes = [examples.corpora[0].end, examples.count - examples.corpora[0].end];
     examples.corpora.forEach((corpus, side) => (corpus.weight = Math.max(...sizes) / Math.max(sizes[side], 1)));
-    const model = freshModel(settings, subwords, examples, seed);
+    const model = await freshModel(designOf(settings, subwords.size), subwords, examples, options);
     await startEmbeddings(model, [source, target], options);
 
-    const network = await compileLiveNetwork(model.size, threadsOf(options));
+    const network = await compileLiveNetwork(model.design, threadsOf(options));
     const real = options.dev && (await devValidator(model, options.dev, options));
     const validator: Validator = {
       validate:

@@ -6,7 +6,7 @@ import { chrf } from "../metrics/chrf.js";
 import { inputParameters, Layers } from "../model/layers.js";
 import type { NeuralModel } from "../model/neural.js";
 import type { Weights } from "../model/safetensors.js";
-import type { TransformerSize } from "../model/transformer.js";
+import type { Design } from "../model/design.js";
 import { type Context, threadsOf } from "../system/context.js";
 import { type TextSettings, TextTranslator } from "../translate/texts.js";
 import { readExamples } from "./examples.js";
@@ -30,8 +30,8 @@ export interface Validator {
 }
 
 /** A network that takes its weights as inputs, so that it follows training without being compiled again. */
-export function compileLiveNetwork(size: TransformerSize, threads: number): Promise<Network> {
-  return compileNetwork(size, (graph) => new Layers({ parameter: inputParameters(graph) }), threads);
+export function compileLiveNetwork(design: Design, threads: number): Promise<Network> {
+  return compileNetwork(design, (graph) => new Layers({ parameter: inputParameters(graph) }), threads);
 }
 
 /** Translates the dev set greedily, by the same path as a user's text. */
@@ -44,8 +44,8 @@ export async function devValidator(
   const pairs = Array.from(spread(all.length, validationSentences(options)), (index) => all[index]);
   const [sources, references] = [0, 1].map((side) => pairs.map((pair) => pair[side]));
   const batches = sampleBatches(await readExamples([dev], model.subwords, options), pairs.length);
-  const loss = await compileLoss(model.size, threadsOf(options));
-  const network = await compileLiveNetwork(model.size, threadsOf(options));
+  const loss = await compileLoss(model.design, threadsOf(options));
+  const network = await compileLiveNetwork(model.design, threadsOf(options));
   return {
     async validate(weights) {
       const translator = new TextTranslator(neuralEngine(network, { ...model, weights }), options);

@@ -1,5 +1,6 @@
 import type { Engine } from "../model/engine.js";
 import type { ModelConfig } from "../model/folder.js";
+import type { Direction } from "../model/languages.js";
 import { type Device, precisionOn } from "../system/devices.js";
 import { UserError } from "../system/errors.js";
 
@@ -11,8 +12,12 @@ export interface EngineOptions {
 }
 
 /** A single-threaded engine. Only the code of the model's own architecture is loaded. */
-export async function loadEngine(folder: string, config: ModelConfig, options: EngineOptions): Promise<Engine> {
-  const { precision, device = "cpu" } = options;
+export async function loadEngine(
+  folder: string,
+  config: ModelConfig,
+  options: EngineOptions & { direction?: Direction },
+): Promise<Engine> {
+  const { precision, device = "cpu", direction } = options;
   if (config.architecture === "phrase") {
     if (precision) throw new UserError("A phrase-based model has no precision to choose.", { remedy: "Leave it out." });
     if (device !== "cpu")
@@ -21,5 +26,5 @@ export async function loadEngine(folder: string, config: ModelConfig, options: E
     return loadPhraseEngine(folder, config);
   }
   const { loadNeuralEngine } = await import("../decode/engine.js");
-  return loadNeuralEngine(folder, config, { threads: 1, precision: precisionOn(device, precision), device });
+  return loadNeuralEngine(folder, config, { threads: 1, precision: precisionOn(device, precision), device, direction });
 }

@@ -10,6 +10,7 @@ import { advance, type Context, note, warn } from "../system/context.js";
 import { checkDestination, writeDestination } from "../system/destination.js";
 import { explainFileError, UserError } from "../system/errors.js";
 import type { TableChoice } from "./documents/document.js";
+import type { Explained } from "./explanation-page.js";
 import { type FileFormat, formatOf, openers } from "./formats.js";
 import type { Flag, TranslateOptions, Translation } from "./translation.js";
 import { startTranslator, type Translator, type TranslatorOptions } from "./translator.js";
@@ -26,6 +27,8 @@ export interface TranslateFileOptions
   format?: FileFormat;
   /** For plain text: writes each line's whole `Translation` as a line of JSON. `alternatives` implies it. */
   json?: boolean;
+  /** For plain text: a file in which to show where a neural model looked. It is JSON if named so, and else a page. */
+  explain?: string;
 }
 
 export interface FileSummary {
@@ -36,6 +39,8 @@ export interface FileSummary {
 
 const task = "Translating";
 const namedLines = 10;
+/** About 300 sentences, whose page a browser still opens at once. */
+const mostExplainedCharacters = 30_000;
 const explanations: Record<Flag, string> = {
   loop: "the model repeated itself",
   unfinished: "the model did not finish a sentence",
@@ -60,10 +65,11 @@ async function send(chunks: AsyncIterable<string> | Iterable<string | Uint8Array
 }
 
 async function translateText(translator: Translator, options: TranslateFileOptions, summary: FileSummary) {
-  const { input, out, beam, alternatives, signal } = options;
+  const { input, out, beam, alternatives, explain, signal } = options;
   const json = options.json ?? alternatives !== undefined;
   const size = typeof input === "string" ? (await stat(input)).size : 0;
-  let read = 0;
+  let [read, characters] = [0, 0];
+  const explained: Explained[] = [];
   const bytes =
     typeof input === "string"
       ? readBytes(input, (count) => (read += count))
@@ -78,13 +84,27 @@ async function translateText(translator: Translator, options: TranslateFileOptio
     yield [];
     for await (const lines of readStreamLines(bytes, nameOf(options), { exact: true })) {
       reached.push(read);
+      if (explain && (characters += lines.join("\n").length + 1) > mostExplainedCharacters) {
+        throw new UserError(`--explain takes at most ${mostExplainedCharacters} characters.`, {
+          file: nameOf(options),
+          remedy: "Give it the sentences that you want to look at.",
+        });
+      }
       // As in a corpus, a carriage return inside a line is a space.
       yield lines.map((line) => line.replaceAll("\r", " "));
     }
   }
   async function* targets() {
-    for await (const batch of translator.translateLines(sources(), { beam, alternatives, signal })) {
-      for (const translation of batch) tally(summary, translation, summary.translated + 1, options);
+    for await (const batch of translator.translateLines(sources(), {
+      beam,
+      alternatives,
+      explain: !!explain,
+      signal,
+    })) {
+      for (const translation of batch) {
+        tally(summary, translation, summary.translated + 1, options);
+        if (explain) explained.push({ line: summary.translated, ...translation });
+      }
       yield batch.map((translation) => (json ? JSON.stringify(translation) : translation.text));
       const end = reached.shift()!;
       if (size > 0) advance(options, task, end / size, `${summary.translated} lines`);
@@ -94,6 +114,7 @@ async function translateText(translator: Translator, options: TranslateFileOptio
     for await (const lines of targets()) if (lines.length > 0) yield `${lines.join("\n")}\n`;
   }
   await (typeof out === "string" ? writeDestination(out, () => writeLines(out, targets())) : send(chunks(), out));
+  if (explain) await (await import("./explanation-page.js")).writeExplanations(explain, explained);
 }
 
 async function fillDocument(
@@ -143,8 +164,9 @@ async function checkRequest(options: TranslateFileOptions, format: FileFormat): 
     const stray = names.find((name) => options[name] !== undefined);
     if (stray && format !== owner) throw new UserError(`--${stray} is only for ${label}.`, { remedy: "Leave it out." });
   };
-  only(["json", "alternatives"], "text", "plain text");
+  only(["json", "alternatives", "explain"], "text", "plain text");
   only(["sheet", "column", "into"], "table", "a spreadsheet");
+  if (options.explain) await checkDestination(options.explain);
   if (typeof input === "string") await stat(input);
   else if (format !== "text") throw new UserError("Only plain text can be streamed.", { remedy: "Name the file." });
   if (typeof out !== "string") {

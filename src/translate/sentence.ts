@@ -1,5 +1,5 @@
 /** Translates one sentence so that every span is in the result exactly once, whatever the model does. */
-import type { Hypothesis } from "../model/engine.js";
+import type { Explanation, Hypothesis } from "../model/engine.js";
 import type { Casing } from "../text/casing.js";
 import { isUnspaced } from "../text/words.js";
 import type { Alphabet } from "./alphabet.js";
@@ -18,6 +18,7 @@ export interface Candidate {
   text: string;
   confidence: number;
   flags: Flag[];
+  explanations?: Explanation[];
 }
 
 /** Yields sentences and is resumed with the engine's answers, so that many such tasks can share each batch. */
@@ -55,7 +56,7 @@ function review(hypothesis: Hypothesis, source: string, casing: Casing): Candida
   }
   if (text === "") return { text: source, confidence: 0, flags: [...flags, "empty"] };
   if (/^\p{Ll}+(?!\p{L})/u.test(text) && startsWithCapital(source)) text = casing.capitalize(text);
-  return { text, confidence: hypothesis.confidence, flags };
+  return { text, confidence: hypothesis.confidence, flags, explanations: hypothesis.explanations };
 }
 
 /** The source from piece `first` to piece `last`, with `shown` for the spans between them. */
@@ -151,6 +152,7 @@ class SentenceTask {
     return comparable.map((draft) => ({
       text: this.restore(draft, absent, guides),
       confidence: draft.confidence,
+      explanations: draft.explanations,
       flags: lost.length > 0 ? [...draft.flags, "restored"] : draft.flags,
     }));
   }

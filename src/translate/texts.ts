@@ -45,9 +45,10 @@ function join(parts: Part[], rank: number, lowConfidence: number): Translation {
       result.text += part;
       continue;
     }
-    const { text, confidence, flags } = part[Math.min(rank, part.length - 1)];
+    const { text, confidence, flags, explanations } = part[Math.min(rank, part.length - 1)];
     const start = result.text.length;
     result.text += text;
+    if (explanations) (result.explanations ??= []).push(...explanations);
     result.confidence = Math.min(result.confidence, confidence);
     for (const flag of flags) if (!result.flags.includes(flag)) result.flags.push(flag);
     if (flags.length > 0 || confidence < lowConfidence) result.doubts.push([start, result.text.length]);
@@ -86,7 +87,7 @@ export class TextTranslator {
 
   async translate(texts: readonly string[], options: TranslateOptions = {}): Promise<Translation[]> {
     if (options.format === "html") return this.translateHtml(texts, options);
-    const { alternatives = 0, beam, sampling, signal } = options;
+    const { alternatives = 0, beam, sampling, explain, signal } = options;
     const segmented = texts.map((text) =>
       text.trim() === "" ? [text.replace(/[^\n]/g, "")] : segment(this.masker.mask(text)),
     );
@@ -95,7 +96,13 @@ export class TextTranslator {
       for (const item of segments)
         if (typeof item !== "string" && "pieces" in item) tasks.push(translateSentence(item, this.languages));
     }
-    const results = await runTasks(this.engine, tasks, { alternatives: alternatives + 1, beam, sampling, signal });
+    const results = await runTasks(this.engine, tasks, {
+      alternatives: alternatives + 1,
+      beam,
+      sampling,
+      explain,
+      signal,
+    });
     let next = 0;
     function partOf(item: Segment): Part {
       if (typeof item === "string") return item;

@@ -1,4 +1,4 @@
-import type { SearchOptions } from "../model/engine.js";
+import type { Explanation, SearchOptions } from "../model/engine.js";
 
 /**
  * What went wrong in a line.
@@ -21,6 +21,8 @@ export interface Translation {
   doubts: [start: number, end: number][];
   /** Other translations, best first. */
   alternatives: { text: string; confidence: number }[];
+  /** With `explain`: one for each sentence that the model read, with stand-ins for what it was not shown. */
+  explanations?: Explanation[];
 }
 
 export interface TranslateOptions extends Omit<SearchOptions, "alternatives"> {

@@ -1,6 +1,8 @@
 import { Readable } from "node:stream";
+import { matchLanguage } from "../corpus/languages.js";
 import type { Lines } from "../corpus/lines.js";
 import { type ModelConfig, readModelConfig, readModelFile } from "../model/folder.js";
+import { type Direction, directionsOf } from "../model/languages.js";
 import { type Context, threadsOf } from "../system/context.js";
 import { lanesOn } from "../system/devices.js";
 import { UserError } from "../system/errors.js";
@@ -14,12 +16,16 @@ const widestBeam = 64;
 const mostAlternatives = 20;
 
 export interface TranslatorOptions extends EngineOptions, Pick<Context, "threads"> {
+  /** For a model of several languages: the code of the one to read, and of the one to write. Default: its main ones. */
+  from?: string;
+  to?: string;
   /** A file of terms, or the terms. They are added to those in the model's folder, and win over them. */
   glossary?: string | readonly GlossaryEntry[];
 }
 
 /** A loaded model. It works in other threads, and calls that overlap are batched together. */
 export interface Translator {
+  /** The model's, with the languages of the direction that was chosen. */
   readonly config: ModelConfig;
   /** Each text may be a sentence, a paragraph or several lines. */
   translate(text: string, options?: TranslateOptions): Promise<Translation>;
@@ -29,9 +35,31 @@ export interface Translator {
   close(): Promise<void>;
 }
 
-async function collectGlossary(folder: string, config: ModelConfig, own: TranslatorOptions["glossary"] = []) {
-  const entries = typeof own === "string" ? await (await import("./glossary-file.js")).readGlossary(own, config) : own;
-  if (!Object.hasOwn(config.files, glossaryName)) return entries;
+function chooseDirection(folder: string, config: ModelConfig, { from, to }: TranslatorOptions): Direction {
+  const all = directionsOf(config);
+  const fits = (label?: string, code?: string) => label === undefined || (code && matchLanguage(label, [code]));
+  const found = all.find((direction) => fits(from, direction.sourceLanguage) && fits(to, direction.targetLanguage));
+  if (found) return found;
+  const list = all.map(({ sourceLanguage, targetLanguage }) => `${sourceLanguage} to ${targetLanguage}`);
+  throw new UserError(`This model does not translate${from ? ` from ${from}` : ""}${to ? ` to ${to}` : ""}.`, {
+    file: folder,
+    remedy:
+      config.sourceLanguage && config.targetLanguage ? `It has ${list.join(", ")}.` : "Leave out --from and --to.",
+  });
+}
+
+/** The folder's own glossary is for the main direction alone. */
+async function collectGlossary(
+  folder: string,
+  config: ModelConfig,
+  direction: Direction,
+  own: TranslatorOptions["glossary"] = [],
+) {
+  const entries =
+    typeof own === "string" ? await (await import("./glossary-file.js")).readGlossary(own, direction) : own;
+  const isMain =
+    direction.sourceLanguage === config.sourceLanguage && direction.targetLanguage === config.targetLanguage;
+  if (!isMain || !Object.hasOwn(config.files, glossaryName)) return entries;
   const rows = (await readModelFile(folder, config, glossaryName)).toString().split("\n");
   return entries.concat(rows.map((row) => row.split("\t")).map(([source, target = ""]) => ({ source, target })));
 }
@@ -49,11 +77,12 @@ function checkOptions({ beam = 1, alternatives = 0 }: TranslateOptions): void {
 /** A translator whose model is still loading. It takes work at once, and each call waits for the model. */
 export async function startTranslator(folder: string, options: TranslatorOptions): Promise<Translator> {
   const config = await readModelConfig(folder);
-  const glossary = await collectGlossary(folder, config, options.glossary);
+  const direction = chooseDirection(folder, config, options);
+  const glossary = await collectGlossary(folder, config, direction, options.glossary);
   const threads = threadsOf(options);
   if (!(threads >= 1)) throw new UserError(`There cannot be ${threads} threads.`, { remedy: "Give 1 or more." });
   const dispatcher = new Dispatcher(
-    () => startLane({ folder, config, glossary, precision: options.precision, device: options.device }),
+    () => startLane({ folder, config, direction, glossary, precision: options.precision, device: options.device }),
     lanesOn(options.device, threads),
   );
 
@@ -66,7 +95,7 @@ export async function startTranslator(folder: string, options: TranslatorOptions
   }
 
   return {
-    config,
+    config: { ...config, ...direction },
     translate,
     translateLines: (lines, settings) =>
       Readable.from(lines).map((batch: string[]) => translate(batch, settings), { concurrency: 3 * threads }),

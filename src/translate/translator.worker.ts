@@ -1,5 +1,6 @@
 import type { Engine } from "../model/engine.js";
 import type { ModelConfig } from "../model/folder.js";
+import type { Direction } from "../model/languages.js";
 import { type EngineOptions, loadEngine } from "./engines.js";
 import { callState, type LaneOptions, pollMilliseconds } from "./lane.js";
 import { TextTranslator } from "./texts.js";
@@ -8,6 +9,7 @@ import type { GlossaryEntry, Translation } from "./translation.js";
 export interface WorkerSettings extends EngineOptions {
   folder: string;
   config: ModelConfig;
+  direction: Direction;
   glossary: readonly GlossaryEntry[];
 }
 
@@ -35,7 +37,7 @@ async function answer<Result>(state: Int32Array, work: (signal: AbortSignal) => 
 export const load = ({ settings, state }: Call<{ settings: WorkerSettings }>): Promise<void> =>
   answer(state, async () => {
     engine = await loadEngine(settings.folder, settings.config, settings);
-    translator = new TextTranslator(engine, { ...settings.config, glossary: settings.glossary });
+    translator = new TextTranslator(engine, { ...settings.config, ...settings.direction, glossary: settings.glossary });
   });
 
 export const translate = (call: Call<{ texts: string[]; options: LaneOptions }>): Promise<Translation[]> =>

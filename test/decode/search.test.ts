@@ -34,9 +34,9 @@ describe("a model trained to reverse sequences", () => {
   });
 
   test("cached search gives each hypothesis the score that an uncached pass gives it", async () => {
-    const [network, loss] = [await compileLiveNetwork(model.size, 1), await compileLoss(model.size, 1)];
+    const [network, loss] = [await compileLiveNetwork(model.design, 1), await compileLoss(model.design, 1)];
     const sources = unseen.slice(0, 12).map((line) => [...model.subwords.encode(line), 0]);
-    for (const weights of [model.weights, initialWeights(model.size, 1)]) {
+    for (const weights of [model.weights, initialWeights(model.design, 1)]) {
       const found = await searchAll(new Decoder(network, weights), sources, { beam: 3, alternatives: 3 });
       for (const [index, hypotheses] of found.entries()) {
         expect(hypotheses).toHaveLength(3);

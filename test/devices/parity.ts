@@ -8,7 +8,15 @@ import { Update } from "../../src/train/update.js";
 export const { InferenceSession } = createRequire(import.meta.url)("onnxruntime-node");
 
 // The vocabulary and the batches each span several blocks of the running sum.
-const size = { width: 32, heads: 2, ffn: 128, encoderLayers: 1, decoderLayers: 1, vocabulary: 300 };
+const size = {
+  arch: "transformer",
+  width: 32,
+  heads: 2,
+  ffn: 128,
+  encoderLayers: 1,
+  decoderLayers: 1,
+  vocabulary: 300,
+};
 const recipe = { dropout: 0.1, smoothing: 0.1, optimizer: "muon", negatives: 20, precision: "fp32", seed: 1 };
 const update = new Update(size, recipe, new Float64Array(size.vocabulary));
 

@@ -41,15 +41,15 @@ function readVariables(folder: string) {
 }
 
 test("the fp32 file holds every trained number, with matrices as [outputs, inputs]", async () => {
-  const { weights, size } = await loadNeuralModel(given.model, await readModelConfig(given.model));
+  const { weights, design } = await loadNeuralModel(given.model, await readModelConfig(given.model));
   const variables = readVariables(path("fp32"));
   const fingerprint = ({ data }) => data.toSorted().slice(-8).join();
   const stored = new Set([...variables.values()].map(fingerprint));
   const missing = [...weights].filter(([name, value]) => !name.endsWith(".range") && !stored.has(fingerprint(value)));
   expect(missing.map(([name]) => name)).toEqual([]);
   const memory = variables.get("decoder/layer_0/attention/linear_1/weight");
-  expect(memory.shape).toEqual([2 * size.width, size.width]);
-  expect(memory.data[size.width]).toBe(weights.get("decoder.0.cross.memory.weight").data[1]);
+  expect(memory.shape).toEqual([2 * design.width, design.width]);
+  expect(memory.data[design.width]).toBe(weights.get("decoder.0.cross.memory.weight").data[1]);
 });
 
 test("each int8 weight, divided by its row's scale, is the fp32 one to half a step", () => {

@@ -1,11 +1,12 @@
 import { InferenceSession, Tensor } from "onnxruntime-node";
 import { beforeAll, expect, test } from "vitest";
+import { ctranslate2Files } from "../../src/export/ctranslate2.js";
 import { decoderModel, encoderModel } from "../../src/export/onnx-graphs.js";
 import { readModelConfig } from "../../src/model/folder.js";
 import { loadNeuralModel, saveNeuralModel } from "../../src/model/neural.js";
 import { endId } from "../../src/text/subwords.js";
 import { scratch } from "../harness.js";
-import { greedy, leastAgreement, toyModel, toySentences } from "./subject.js";
+import { greedy, leastAgreement, otherDesigns, toyModel, toySentences } from "./subject.js";
 
 let folder, model;
 beforeAll(async () => {
@@ -18,7 +19,7 @@ const integers = (rows: number[][]) =>
 
 /** Generates as transformers.js does: one padded batch, until every row gives the end token at the same step. */
 async function generate(model, precision, sentences: string[]): Promise<string[]> {
-  const { vocabulary } = model.size;
+  const { vocabulary } = model.design;
   const [encoder, decoder] = await Promise.all(
     [encoderModel, decoderModel].map((build) =>
       InferenceSession.create(build(model, precision), { intraOpNumThreads: 1 }),
@@ -54,9 +55,18 @@ test.each(leastAgreement)("the %s graphs give our greedy output for a padded bat
   expect(same.length / expected.length).toBeGreaterThanOrEqual(least);
 });
 
+test.each(otherDesigns)("so do those of a model with %j, which CTranslate2 refuses", async (settings) => {
+  const folder = await toyModel(settings);
+  const model = await loadNeuralModel(folder, await readModelConfig(folder));
+  const expected = await greedy(folder, toySentences);
+  expect(new Set(expected).size).toBeGreaterThan(toySentences.length / 2);
+  expect(await generate(model, "fp32", toySentences)).toEqual(expected);
+  expect(() => ctranslate2Files(model, "fp32")).toThrow(/CTranslate2 has no .*topics/);
+});
+
 test.each([
-  ["would end at once", 100],
-  ["would never end", -100],
+  ["would end at once", 40],
+  ["would never end", -40],
 ])("a model that %s stops where our search does", async (_, bias) => {
   const { data, shape } = model.weights.get("logits.bias");
   const weights = new Map(model.weights).set("logits.bias", { data: data.with(endId, bias), shape });

@@ -1,13 +1,14 @@
 import { readFileSync } from "node:fs";
 import { loadNeuralEngine } from "../../src/decode/engine.js";
 import { readModelConfig } from "../../src/model/folder.js";
+import { overlay } from "../../src/train/settings.js";
 import { trainModel } from "../../src/train/train.js";
 import { reversalTask, sequences, tiny } from "../train/reversal.js";
 
 /** A model that has begun to reverse words. Two layers a side show any mix-up of layers. */
-export async function toyModel(): Promise<string> {
+export async function toyModel(settings = {}): Promise<string> {
   const { path, corpora } = reversalTask(400);
-  const size = { ...tiny, encoderLayers: 2, decoderLayers: 2 };
+  const size = overlay({ ...tiny, encoderLayers: 2, decoderLayers: 2 }, settings);
   await trainModel({ ...size, corpora, steps: 120, rate: 0.01, dropout: 0, out: path("model") });
   return path("model");
 }
@@ -23,9 +24,9 @@ export async function greedy(model: string, sentences: string[]): Promise<string
 }
 
 /** What another runtime is compared on: the toy model, or the model and file in EXPORT_MODEL and EXPORT_TEXT. */
-export async function subject() {
+export async function subject(settings = {}) {
   const { EXPORT_MODEL, EXPORT_TEXT } = process.env;
-  const model = EXPORT_MODEL ?? (await toyModel());
+  const model = EXPORT_MODEL ?? (await toyModel(settings));
   const sentences = EXPORT_TEXT ? readFileSync(EXPORT_TEXT, "utf8").split("\n").filter(Boolean) : toySentences;
   const expected = await greedy(model, sentences);
   /** The share of the first `count` translations that equal Kindred's. */
@@ -36,6 +37,14 @@ export async function subject() {
   }
   return { model, sentences, expected, agreement };
 }
+
+/** Between them, these use every part that a plain Transformer lacks. */
+export const otherDesigns = [
+  { topics: "ltr", topicCount: 4 },
+  { topics: "ltr-words", topicCount: 2, sde: 8 },
+  { arch: "rnn", topics: "etr" },
+  { arch: "rnn", topics: "tinmt", topicCount: 2 },
+];
 
 /** Rounding the weights tips some close choices, and a wrong layout would spoil nearly every line. */
 export const leastAgreement = [

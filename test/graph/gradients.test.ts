@@ -6,13 +6,13 @@ import { eightBitProductsAreExact, linear } from "../../src/graph/linear.js";
 import { crossEntropy, rmsNorm, softmax } from "../../src/graph/normalization.js";
 import { matmul } from "../../src/graph/products.js";
 import { compile } from "../../src/graph/runtime.js";
-import { concatenate, reshape, split, transpose } from "../../src/graph/shapes.js";
-import { describeModel, forcedLogits, packExamples } from "../../src/model/forced.js";
-import { inputParameters, Layers } from "../../src/model/layers.js";
-import { initialWeights } from "../../src/model/neural.js";
+import { scan } from "../../src/graph/scan.js";
+import { concatenate, reshape, shift, split, transpose } from "../../src/graph/shapes.js";
 import { Random } from "../../src/system/random.js";
+import { slope } from "./slope.js";
 
 const { add, divide, maximum, mean, multiply, relu, squareRoot, subtract, sum, sumOfSquares } = arithmetic;
+const { largest, logarithm, sigmoid, tanh } = arithmetic;
 
 function randomValue(shape, ...stream) {
   const random = new Random(...stream);
@@ -33,18 +33,19 @@ async function differentiate(operation, shapes) {
   return { program, inputs, outputs: await program.run(inputs) };
 }
 
-async function slope(program, inputs, name, index, step) {
-  const lossAt = async (offset) => {
-    const data = inputs[name].data.slice();
-    data[index] += offset;
-    return (await program.run({ ...inputs, [name]: { ...inputs[name], data } }, ["loss"])).loss.data[0];
-  };
-  return ((await lossAt(step)) - (await lossAt(-step))) / (2 * step);
-}
-
 const rows = (x, indices) => gather(x, x.graph.literal(indices, "int32"));
 const smoothed = (x) =>
   crossEntropy(x, x.graph.literal([2, 0, 2], "int32"), 0.1, x.graph.literal([0.1, 0.2, 0.3, 0.4])).loss;
+
+/** Uses a weight in a product and element-wise, a batched product, and a tensor that is repeated and not stored. */
+const recurrence = (reverse) => (sequence, initial, weight, values) => {
+  const step = ([input], [state]) => {
+    const mixed = matmul(tanh(reshape(add(matmul(state, weight), input), [2, 1, 3])), values);
+    const next = sigmoid(add(reshape(mixed, [2, 3]), sum(weight, 0)));
+    return { state: [next], outputs: [next, multiply(input, state)] };
+  };
+  return concatenate(scan([sequence], [initial], step, { reverse }), 2);
+};
 
 // prettier-ignore
 const cases = {
@@ -55,6 +56,13 @@ const cases = {
   maximum: [maximum, [2, 3], [2, 3]],
   relu: [relu, [2, 3]],
   squareRoot: [(x) => squareRoot(multiply(x, x)), [4]],
+  tanh: [tanh, [2, 3]],
+  sigmoid: [sigmoid, [2, 3]],
+  logarithm: [(x) => logarithm(multiply(x, x)), [4]],
+  largest: [(x) => largest(x, 1), [2, 3, 2]],
+  shift: [(x) => add(shift(x, 0, 1), shift(x, 1, -2)), [2, 3]],
+  scan: [recurrence(false), [4, 2, 3], [2, 3], [3, 3], [2, 3, 3]],
+  "scan, backwards": [recurrence(true), [4, 2, 3], [2, 3], [3, 3], [2, 3, 3]],
   sum: [(x) => sum(x, [0, 2]), [2, 3, 2]],
   mean: [(x) => mean(x, -1), [2, 3]],
   sumOfSquares: [sumOfSquares, [2, 3]],
@@ -67,7 +75,7 @@ const cases = {
   "matmul, first transposed": [(a, b) => matmul(a, b, { transposeA: true, scale: 0.5 }), [2, 3, 2], [2, 3, 4]],
   "matmul, second transposed": [(a, b) => matmul(a, b, { transposeB: true }), [2, 3], [4, 3]],
   "matmul, both transposed": [(a, b) => matmul(a, b, { transposeA: true, transposeB: true }), [3, 2], [4, 3]],
-  linear: [(x, weight) => linear(x, weight, "fp32"), [2, 3], [3, 4]],
+  linear: [(x, weight) => linear(weight, "fp32")(x), [2, 3], [3, 4]],
   "gather, with repeats": [(x) => rows(x, [3, 0, 3, 3]), [5, 2]],
   "gather, of a vector": [(x) => rows(x, [1, 2]), [4]],
   "gather, twice and beside a plain use": [(x) => add(add(rows(x, [1, 1, 0]), rows(x, [2, 1, 2])), x), [3, 2]],
@@ -86,41 +94,17 @@ describe("gradients agree with finite differences", () => {
       }
     }
   });
-
-  test("the whole Transformer, on sentences of unequal length", async () => {
-    const size = { width: 8, heads: 2, ffn: 12, encoderLayers: 2, decoderLayers: 2, vocabulary: 9 };
-    const names = describeModel(size).parameters.map(({ name }) => name);
-    const program = await compile(1, (graph) => {
-      const logits = forcedLogits(size, new Layers({ parameter: inputParameters(graph) }), graph.input.bind(graph));
-      const labels = graph.input("labels", "int32", ["targetTokens"]);
-      const { loss } = crossEntropy(logits, labels, 0.1, graph.literal(1 / 9));
-      const all = gradients(
-        loss,
-        names.map((name) => graph.inputs.get(name)),
-      );
-      return { loss, ...Object.fromEntries(names.map((name, index) => [`of ${name}`, all[index]])) };
-    });
-    const batch = packExamples([
-      { source: [3, 4, 5, 3, 0], target: [6, 0] },
-      { source: [7, 0], target: [8, 6, 6, 0] },
-    ]);
-    const inputs = { ...Object.fromEntries(initialWeights(size, 1)), ...batch };
-    const outputs = await program.run(inputs);
-    for (const name of names) {
-      const { data } = outputs[`of ${name}`];
-      const steepest = data.map(Math.abs).indexOf(Math.max(...data.map(Math.abs)));
-      expect((await slope(program, inputs, name, steepest, 2e-3)) / data[steepest], name).toBeCloseTo(1, 1);
-    }
-  });
 });
 
-test.runIf(await eightBitProductsAreExact())("8-bit products and their gradients are within 2% of fp32", async () => {
+const eightBits = (await eightBitProductsAreExact()) ? ["uint8", "int8"] : ["uint8"];
+
+test.each(eightBits)("%s products and their gradients are within 2%% of fp32", async (bits) => {
   const shapes = [
     [40, 32],
     [32, 48],
   ];
   const [rough, exact] = await Promise.all(
-    ["int8", "fp32"].map((precision) => differentiate((x, weight) => linear(x, weight, precision), shapes)),
+    [bits, "fp32"].map((precision) => differentiate((x, weight) => linear(weight, precision)(x), shapes)),
   );
   for (const name of ["of x0", "of x1"]) {
     const error = exact.outputs[name].data.map((value, index) => value - rough.outputs[name].data[index]);

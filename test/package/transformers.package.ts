@@ -7,7 +7,7 @@ import { extname } from "node:path";
 import { chromium } from "playwright-core";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { exportModel } from "../../src/export/export.js";
-import { leastAgreement, subject } from "../export/subject.js";
+import { leastAgreement, otherDesigns, subject } from "../export/subject.js";
 import { scratch } from "../harness.js";
 
 /** A module that translates with one export. It runs in Node and in a page. */
@@ -43,14 +43,24 @@ beforeAll(async () => {
   }
 });
 
-test.each(leastAgreement)("transformers.js gives our greedy output from %s", (precision, least) => {
+function translateInNode(folder: string, sentences: string[]): string[] {
   const script = `
     import { json } from "node:stream/consumers";
     import * as transformers from "@huggingface/transformers";
     import { translateAll } from "./translate.mjs";
-    console.log(JSON.stringify(await translateAll(transformers, "./${precision}", await json(process.stdin))));`;
-  const translations = JSON.parse(node(script, JSON.stringify(given.sentences)));
+    console.log(JSON.stringify(await translateAll(transformers, "./${folder}", await json(process.stdin))));`;
+  return JSON.parse(node(script, JSON.stringify(sentences)));
+}
+
+test.each(leastAgreement)("transformers.js gives our greedy output from %s", (precision, least) => {
+  const translations = translateInNode(precision, given.sentences);
   expect(given.agreement(`transformers.js ${precision}`, translations)).toBeGreaterThanOrEqual(least);
+});
+
+test.each(otherDesigns)("and from a model with %j", async (settings) => {
+  const { model, sentences, agreement } = await subject(settings);
+  await exportModel({ model, format: "onnx", precision: "fp32", out: path(settings.topics) });
+  expect(agreement(settings.topics, translateInNode(settings.topics, sentences))).toBeGreaterThanOrEqual(0.99);
 });
 
 test("the example in the export's card runs", async () => {

@@ -92,7 +92,7 @@ test("an epoch holds each pair as often as its weight, in batches within the tok
 });
 
 describe("the stepper", () => {
-  const size = { width: 8, heads: 2, ffn: 16, encoderLayers: 1, decoderLayers: 1, vocabulary: 12 };
+  const size = { arch: "transformer", width: 8, heads: 2, ffn: 16, encoderLayers: 1, decoderLayers: 1, vocabulary: 12 };
   const recipe = { dropout: 0.1, smoothing: 0.1, optimizer: "muon", negatives: 4, precision: "int8", seed: 1 };
   const update = new Update(size, recipe, new Float64Array(12));
   const feeds = [0, 1, 2, 3].map((step) =>

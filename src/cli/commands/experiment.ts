@@ -7,10 +7,21 @@ import { projectCommand } from "../project-options.js";
 
 const commaSeparated = (text: string) => text.split(/[\s,]+/).filter(Boolean);
 
+function parseSweep(text: string) {
+  const [flag, list = ""] = text.replace(/^--/, "").split("=");
+  const typed = (value: string) =>
+    ({ true: true, false: false })[value] ?? (Number.isNaN(Number(value)) ? value : Number(value));
+  return {
+    setting: flag.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase()),
+    values: commaSeparated(list).map(typed),
+  };
+}
+
 export function register(program: Command): void {
   projectCommand(program, "experiment")
     .description("compare several systems in one table, with significance")
     .option("--rows <list>", "such as 1,7,12,control (default: all, and the project's recipes)", commaSeparated)
+    .option("--sweep <setting=values>", "build each row with each value, as in topic-count=10,20,40", parseSweep)
     .option("--seeds <n>", "times to train each row (default: 1)", positiveInteger)
     .option("--steps <n>", "updates for row 1, and as many again for the others (default: 1000)", positiveInteger)
     .option("--jobs <n>", "steps to run at once on this machine (default: up to 4)", positiveInteger)

@@ -1,13 +1,15 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { PairFiles } from "../../corpus/parallel.js";
+import { architectures } from "../../model/design.js";
+import type { Direction } from "../../model/languages.js";
 import { UserError } from "../../system/errors.js";
 import { defaultMinutes } from "../../train/schedule.js";
 import { flagOf, type Settings, settingsSchema } from "../../train/settings.js";
 import { deviceOption, positiveInteger, positiveNumber, seedOption, threadsOption } from "../options.js";
 import { withProgress } from "../progress.js";
-import { settingOptions } from "../training-options.js";
+import { presetOption, settingOptions } from "../training-options.js";
 
-interface Flags extends Partial<Settings> {
+interface Flags extends Omit<Partial<Settings>, "arch"> {
   source: string[];
   target: string[];
   weights?: number[];
@@ -15,17 +17,21 @@ interface Flags extends Partial<Settings> {
   devTarget?: string;
   monolingual?: string[];
   out: string;
-  arch: "transformer" | "phrase";
+  arch?: Settings["arch"] | "phrase";
+  languages?: Direction[];
   from?: string;
   steps?: number;
   json?: boolean;
 }
 
-function filesOf({ source, target, weights, devSource, devTarget }: Flags) {
-  if (target.length !== source.length || (weights ?? source).length !== source.length) {
-    throw new UserError(`--source names ${source.length} files, and --target or --weights a different number.`, {
-      remedy: "Give one target file, and one weight if any, for each source file, in the same order.",
-    });
+function filesOf({ source, target, weights, languages, devSource, devTarget }: Flags) {
+  if ([target, weights, languages].some((list) => list && list.length !== source.length)) {
+    throw new UserError(
+      `--source names ${source.length} files, and --target, --weights or --languages a different number.`,
+      {
+        remedy: "Give one target file, and one of each other if any, for each source file, in the same order.",
+      },
+    );
   }
   if ((devSource === undefined) !== (devTarget === undefined)) {
     throw new UserError("The dev set has only one side.", { remedy: "Give both --dev-source and --dev-target." });
@@ -33,15 +39,29 @@ function filesOf({ source, target, weights, devSource, devTarget }: Flags) {
   const dev: PairFiles | undefined = devSource && devTarget ? { source: devSource, target: devTarget } : undefined;
   return {
     dev,
-    corpora: source.map((path, index) => ({ source: path, target: target[index], weight: weights?.[index] })),
+    corpora: source.map((path, index) => ({
+      source: path,
+      target: target[index],
+      weight: weights?.[index],
+      ...languages?.[index],
+    })),
   };
+}
+
+function addDirection(text: string, list: Direction[] = []): Direction[] {
+  const [, sourceLanguage, targetLanguage] = /^([\w-]+):([\w-]+)$/.exec(text) ?? [];
+  if (!sourceLanguage) throw new InvalidArgumentError("Give two codes with a colon between them, such as gl:en.");
+  return [...list, { sourceLanguage, targetLanguage }];
 }
 
 function refuseForeignFlags(flags: Flags): void {
   const foreign =
-    flags.arch === "phrase" ? [...Object.keys(settingsSchema.shape), "steps", "from", "device"] : ["monolingual"];
-  const name = foreign.find((key) => key in flags);
-  if (name) throw new UserError(`--arch ${flags.arch} has no ${flagOf(name)}.`, { remedy: "Leave it out." });
+    flags.arch === "phrase"
+      ? [...Object.keys(settingsSchema.shape), "steps", "from", "device", "preset", "languages"]
+      : ["monolingual"];
+  const name = foreign.find((key) => key !== "arch" && key in flags);
+  if (name)
+    throw new UserError(`--arch ${flags.arch ?? "transformer"} has no ${flagOf(name)}.`, { remedy: "Leave it out." });
 }
 
 export function register(program: Command): void {
@@ -59,7 +79,15 @@ export function register(program: Command): void {
     .option("--dev-target <file>", "its translations")
     .option("--source-language <code>", "recorded in the model; decides how capitals are handled")
     .option("--target-language <code>", "the same for the translations")
-    .addOption(new Option("--arch <name>", "kind of model").choices(["transformer", "phrase"]).default("transformer"))
+    .option(
+      "--languages <pairs...>",
+      "each pair of files' languages, such as gl:en pt:en, if they differ",
+      addDirection,
+    )
+    .addOption(
+      new Option("--arch <name>", "kind of model (default: transformer)").choices([...architectures, "phrase"]),
+    )
+    .addOption(presetOption())
     .option(
       "--minutes <n>",
       `working time for all of it (default: ${defaultMinutes} for a neural model)`,
@@ -76,13 +104,14 @@ export function register(program: Command): void {
     .addOption(seedOption())
     .addOption(deviceOption())
     .addOption(threadsOption());
-  for (const option of settingOptions()) command.addOption(option);
+  for (const option of settingOptions()) if (option.name() !== "arch") command.addOption(option);
   command.action(async (flags: Flags) => {
     refuseForeignFlags(flags);
-    const options = { ...flags, ...filesOf(flags) };
+    const { arch } = flags;
+    const options = { ...flags.languages?.[0], ...flags, ...filesOf(flags) };
     const { train, trainPhrases } = await import("../../pipeline/train.js");
     const result = await withProgress<{ seconds: number }>((context) =>
-      (flags.arch === "phrase" ? trainPhrases : train)({ ...options, ...context }),
+      arch === "phrase" ? trainPhrases({ ...options, ...context }) : train({ ...options, ...context, arch }),
     );
     if (flags.json) console.log(JSON.stringify(result));
     else console.error(`Wrote ${flags.out} after ${Math.round(result.seconds)} s.`);

@@ -18,6 +18,9 @@ export function register(program: Command): void {
       "hypotheses kept at each step; 1 is greedy search (default: the model's own)",
       positiveInteger,
     )
+    .option("--from <code>", "the language to read, for a model of several (default: its main one)")
+    .option("--to <code>", "the language to write, likewise")
+    .option("--explain <file>", "also show where a neural model looked, as a page or, for FILE.json, as data")
     .option("--glossary <file>", "terms and the translations that they must get")
     .option("--json", "write each line as JSON, with its confidence and flags")
     .option("--alternatives <n>", "add up to this many other translations; implies --json", wholeNumber)

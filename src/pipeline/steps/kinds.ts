@@ -22,7 +22,7 @@ export interface SettingsByKind {
 }
 
 export const stepKinds: Record<keyof SettingsByKind, StepKind> = {
-  prepare: { revision: 1, run: text.prepare },
+  prepare: { revision: 2, run: text.prepare },
   select: { revision: 1, run: text.select },
   join: { revision: 1, run: text.joinParts },
   collect: { revision: 1, run: text.collect },

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { writeLexicon } from "../../lexicon/file.js";
 import type { CurvePoint } from "../../report/results.js";
+import type { TrainingCorpus } from "../../train/examples.js";
 import type { Settings as NeuralSettings } from "../../train/settings.js";
 import type { Budget } from "../budget.js";
 import type { Input, Output, StepContext, WithPaths } from "../graph/step.js";
@@ -30,7 +31,7 @@ export async function lexicon(settings: WithPaths<LexiconSettings>, context: Ste
 }
 
 interface ModelSettings {
-  corpora: { source: Output; target: Output; weight?: number; tag?: number }[];
+  corpora: ({ source: Output; target: Output } & Omit<TrainingCorpus, "source" | "target">)[];
   dev?: { source: Output; target: Output };
   sourceLanguage: string;
   targetLanguage: string;
@@ -51,6 +52,7 @@ export interface TrainSettings extends ModelSettings, Neural {
 export interface Trained {
   steps: number;
   curve: CurvePoint[];
+  targetTokensPerSecond?: number;
 }
 
 const minutesOf = (seconds: number) => Math.max(seconds, leastTrainingSeconds) / 60;
