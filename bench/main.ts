@@ -6,10 +6,11 @@ import { Argument, program } from "commander";
 import type { Bench } from "./measure.js";
 import { scale } from "./scale.js";
 import { scoring, vectors } from "./text.js";
+import { rnn, topics } from "./topics.js";
 import { convergence, precision, training } from "./training.js";
 import { latency, translation } from "./translation.js";
 
-const parts = { training, convergence, precision, vectors, scoring, scale, translation, latency };
+const parts = { training, convergence, precision, rnn, topics, vectors, scoring, scale, translation, latency };
 const names = Object.keys(parts) as (keyof typeof parts)[];
 
 program

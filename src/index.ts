@@ -3,6 +3,8 @@
  * blocks the caller. Each operation takes `signal` and `onProgress`, and rejects a caller's mistake with a `UserError`.
  */
 import type { ExportOptions } from "./export/export.js";
+import type { SubstituteOptions } from "./lexicon/substitute-file.js";
+import type { SubstitutionCounts } from "./lexicon/substitute.js";
 import type { EmbedOptions } from "./lexicon/vectors/embed.js";
 import type { Operations, ScoreOptions, TranslateFileOptions } from "./library/operations.js";
 import type { ConverterOptions } from "./phrase/converter.js";
@@ -29,7 +31,7 @@ export { loadTranslator, type Translator, type TranslatorOptions } from "./trans
 export type { CheckOptions, CheckResult, ExperimentOptions, FileSummary, Results, RunOptions };
 export type { EmbedOptions, ExportOptions, InitOptions, ProjectLexicon, ProjectLexiconOptions };
 export type { ConverterOptions, PhraseTrainingOptions, PhraseTrainingResult, TrainingResult, TrainOptions };
-export type { ScoreOptions, Scores, SyntheticCorpus, TranslateFileOptions };
+export type { ScoreOptions, Scores, SubstituteOptions, SubstitutionCounts, SyntheticCorpus, TranslateFileOptions };
 
 const inBackground = backgroundRunner<Operations>("library/operations.js");
 
@@ -79,6 +81,10 @@ export const trainConverter = (options: ConverterOptions): Promise<void> => inBa
 
 /** Learns the dictionary from a project's related language into its low-resource one, and writes it as TSV. */
 export const lexicon = (options: ProjectLexiconOptions): Promise<ProjectLexicon> => inBackground("lexicon", options);
+
+/** Rewrites a file of related-language text word by word, and counts what changed. */
+export const substitute = (options: SubstituteOptions): Promise<SubstitutionCounts> =>
+  inBackground("substitute", options);
 
 /** Trains word vectors, and writes them in fastText's text format. */
 export const embed = (options: EmbedOptions): Promise<void> => inBackground("embed", options);

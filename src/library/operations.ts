@@ -1,6 +1,7 @@
 /** What the library runs in the background. Options and results are plain data, and each is loaded only when used. */
 import { linesOf } from "../corpus/lines.js";
 import type { ExportOptions } from "../export/export.js";
+import type { SubstituteOptions } from "../lexicon/substitute-file.js";
 import type { EmbedOptions } from "../lexicon/vectors/embed.js";
 import type { ConverterOptions } from "../phrase/converter.js";
 import type { PhraseTrainingOptions } from "../phrase/train.js";
@@ -52,6 +53,8 @@ export const operations = {
     (await import("../pipeline/lexicon-project.js")).projectLexicon(options),
   run: async (options: RunOptions) => (await import("../pipeline/run.js")).runProject(options),
   score,
+  substitute: async (options: SubstituteOptions) =>
+    (await import("../lexicon/substitute-file.js")).substituteFile(options),
   train: async (options: TrainOptions) => (await import("../pipeline/train.js")).train(options),
   trainConverter: async (options: ConverterOptions) => (await import("../phrase/converter.js")).trainConverter(options),
   trainPhrases: async (options: PhraseTrainingOptions) => (await import("../pipeline/train.js")).trainPhrases(options),

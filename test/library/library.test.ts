@@ -10,6 +10,7 @@ import {
   lexicon,
   type ProgressEvent,
   score,
+  substitute,
   train,
   translateFile,
   UserError,
@@ -48,6 +49,12 @@ test("a neural model is trained and exported, and a program can exit while it tr
     translator.translate(Array(50_000).fill("O can ve un gato hoxe."));
     setTimeout(() => process.exit(3), 300);`);
   expect([status, stderr]).toEqual([3, ""]);
+});
+
+test("a file is rewritten by a lexicon", async () => {
+  const path = scratch({ "lexicon.tsv": "mão\tman\n", "in.txt": "A mão.\n" });
+  await substitute({ lexicon: path("lexicon.tsv"), input: path("in.txt"), out: path("out.txt") });
+  expect(readFileSync(path("out.txt"), "utf8")).toBe("A man.\n");
 });
 
 test("a file is translated with progress, and scored against lines in memory", async () => {

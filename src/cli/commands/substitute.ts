@@ -2,9 +2,8 @@ import { access, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
-import type { Lines } from "../../corpus/lines.js";
 import type { Context } from "../../system/context.js";
-import { checkDestination, writeDestination } from "../../system/destination.js";
+import { checkDestination } from "../../system/destination.js";
 import { explainFileError, UserError } from "../../system/errors.js";
 import { positiveInteger, wholeNumber } from "../options.js";
 import { withProgress } from "../progress.js";
@@ -21,13 +20,6 @@ interface Flags {
 }
 
 const collect = (file: string, earlier: string[] = []) => [...earlier, file];
-
-/** Waits for a slow reader, and stops once the reader has gone. */
-async function print(lines: Lines): Promise<void> {
-  for await (const batch of lines) {
-    if (await new Promise((written) => process.stdout.write(`${batch.join("\n")}\n`, written))) return;
-  }
-}
 
 async function convertInContext(lexicon: string, file: string | undefined, flags: Flags, context: Context) {
   const { context: lowText, relatedText, pairs, rounds, save, threads, out = process.stdout } = flags;
@@ -83,16 +75,10 @@ export function register(program: Command): void {
         if ((flags.context ?? flags.relatedText ?? flags.pairs ?? flags.rounds ?? flags.save) !== undefined) {
           return convertInContext(lexicon, file, flags, context);
         }
-        const { readLines, readStreamLines, writeLines } = await import("../../corpus/lines.js");
-        const { readLexicon } = await import("../../lexicon/file.js");
-        const { describeCounts, Substituter } = await import("../../lexicon/substitute.js");
-        const substituter = new Substituter(await readLexicon(lexicon), flags);
-        const exact = { exact: true };
-        const input = file ? readLines(file, exact) : readStreamLines(process.stdin, "standard input", exact);
-        const output = substituter.lines(input, context);
-        const { out } = flags;
-        await (out ? writeDestination(out, () => writeLines(out, output)) : print(output));
-        console.error(describeCounts(substituter.counts));
+        const { substituteFile } = await import("../../lexicon/substitute-file.js");
+        const { describeCounts } = await import("../../lexicon/substitute.js");
+        const streams = { input: file ?? process.stdin, out: flags.out ?? process.stdout };
+        console.error(describeCounts(await substituteFile({ ...flags, ...context, ...streams, lexicon })));
       }),
     );
 }
