@@ -19,7 +19,7 @@ export class SubwordLearner {
   }
 
   /** By default the size grows with the root of the text's length, so that each piece is seen often enough. */
-  learn(size?: number): Subwords {
+  learn(size?: number, mergesPerRoot = 3.5): Subwords {
     const characters = [...new Set([" ", ...[...this.counts.keys()].flatMap((chunk) => [...chunk])])]
       .filter((character) => character !== spaceMark)
       .sort();
@@ -32,7 +32,8 @@ export class SubwordLearner {
         },
       );
     }
-    const mergeCount = size === undefined ? Math.min(Math.round(3.5 * Math.sqrt(this.total)), 24_000) : size - minimum;
+    const mergeCount =
+      size === undefined ? Math.min(Math.round(mergesPerRoot * Math.sqrt(this.total)), 24_000) : size - minimum;
     return new Subwords(characters, learnMerges(this.counts, characters, mergeCount));
   }
 }

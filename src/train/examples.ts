@@ -33,7 +33,12 @@ export function checkCorpora(corpora: readonly TrainingCorpus[]): void {
   }
 }
 
-export async function learnSubwords(paths: string[], size: number | undefined, context: Context): Promise<Subwords> {
+export async function learnSubwords(
+  paths: string[],
+  size: number | undefined,
+  context: Context,
+  mergesPerRoot?: number,
+): Promise<Subwords> {
   const learner = new SubwordLearner();
   for (const path of new Set(paths)) {
     for await (const lines of readLines(path)) {
@@ -41,7 +46,7 @@ export async function learnSubwords(paths: string[], size: number | undefined, c
       for (const line of lines) learner.add(line.trim());
     }
   }
-  const subwords = learner.learn(size);
+  const subwords = learner.learn(size, mergesPerRoot);
   if (size !== undefined && subwords.size < size) {
     note(context, `The text is enough for only ${subwords.size} of the ${size} subwords asked for.`);
   }

@@ -7,7 +7,7 @@ import { checkDevice } from "../graph/runtime.js";
 import { checkModelDestination } from "../model/folder.js";
 import type { ModelLanguages } from "../model/languages.js";
 import { type NeuralModel, saveNeuralModel } from "../model/neural.js";
-import { encodeSafetensors } from "../model/safetensors.js";
+import { encodeSafetensors, type Weights } from "../model/safetensors.js";
 import { type Context, seedOf, threadsOf } from "../system/context.js";
 import { checkArchitectureOn, precisionOn } from "../system/devices.js";
 import { UserError } from "../system/errors.js";
@@ -36,6 +36,8 @@ export interface Material extends Pick<Course, "batches" | "updatesPerCall" | "v
   model: NeuralModel;
   /** All that the batches are made from. */
   examples: Examples;
+  /** From the weights that training chose to those that are saved. */
+  finish?: (weights: Weights) => Weights;
 }
 
 /** Divided by the width, since a wider layer adds up more changes. */
@@ -62,7 +64,7 @@ export async function trainNeural(
   checkArchitectureOn(options.device, settings.arch);
   await checkDevice(options.device);
 
-  const { model, examples, ...material } = await prepare(settings);
+  const { model, examples, finish = (weights: Weights) => weights, ...material } = await prepare(settings);
   const [seed, threads, out] = [seedOf(options), threadsOf(options), resolve(options.out)];
   const { rate = defaultRates[settings.optimizer] / model.design.width } = settings;
   const update = new Update(
@@ -92,7 +94,7 @@ export async function trainNeural(
     };
     const { weights, result } = await fit(course, clock, options);
     const { sourceLanguage, targetLanguage, otherSources, otherTargets } = options;
-    const calibrated = await calibrate({ ...model, weights }, examples, threads);
+    const calibrated = await calibrate({ ...model, weights: finish(weights) }, examples, threads);
     await saveNeuralModel(options.out, calibrated, { sourceLanguage, targetLanguage, otherSources, otherTargets });
     if (options.checkpoint === undefined) await checkpoints.clear();
     return result;

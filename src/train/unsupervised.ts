@@ -6,21 +6,19 @@
  */
 import { readLines } from "../corpus/lines.js";
 import type { PairFiles } from "../corpus/parallel.js";
-import { searchAll } from "../decode/batches.js";
-import { Decoder } from "../decode/decoder.js";
-import { type Network, releaseNetwork } from "../decode/network.js";
+import { releaseNetwork } from "../decode/network.js";
 import { trainVectors } from "../lexicon/vectors/train.js";
 import { vectorOf } from "../lexicon/vectors/vectors.js";
 import { chrf } from "../metrics/chrf.js";
 import type { Example } from "../model/forced.js";
 import type { NeuralModel } from "../model/neural.js";
 import type { Weights } from "../model/safetensors.js";
-import { longestSentence } from "../model/design.js";
 import { type Context, seedOf, threadsOf } from "../system/context.js";
 import { Random } from "../system/random.js";
 import { noisyWords } from "../text/noise.js";
-import { blankId, endId, type Subwords, tagId } from "../text/subwords.js";
+import { blankId, type Subwords } from "../text/subwords.js";
 import { batchSeries } from "./batches.js";
+import { Crossing, inputOf, type Sentence, sourceTag } from "./crossing.js";
 import { type Examples, learnSubwords, readExamples } from "./examples.js";
 import type { TrainingResult } from "./fit.js";
 import { spread } from "./measure.js";
@@ -34,8 +32,9 @@ export interface UnsupervisedOptions extends NeuralOptions {
   monolingual: PairFiles;
 }
 
-const sourceTag = tagId(0);
 const blankRate = 0.2;
+/** Under a third of the usual subwords: the model must learn to copy each one before it can mend anything. */
+const mergesPerRoot = 1;
 /** Back-translations for this many updates are made at once, by the weights of that moment. */
 const updatesPerCall = 4;
 /** Bounds the time that the embeddings' start takes. */
@@ -51,18 +50,8 @@ export function denoisingShare(progress: number): number {
   return weight / (weight + 1);
 }
 
-/** An input that asks for one of the two languages. */
-const inputOf = (tokens: readonly number[], wantsSource: boolean): number[] => [
-  ...(wantsSource ? [sourceTag] : []),
-  ...tokens.slice(0, longestSentence - 1),
-  endId,
-];
-
-/** A real sentence, without its end token. */
-interface Sentence {
-  tokens: number[];
-  isSource: boolean;
-}
+/** The share of denoising's sentences that get noise. Clean ones teach a model where to look far sooner. */
+const noisyShare = (progress: number) => Math.min(Math.max(5 * (progress - 0.1), 0), 0.5);
 
 function noisy(subwords: Subwords, tokens: number[], random: Random): number[] {
   const words: number[][] = [];
@@ -71,13 +60,6 @@ function noisy(subwords: Subwords, tokens: number[], random: Random): number[] {
     words[words.length - 1].push(token);
   }
   return noisyWords(words, blankRate, (word) => word.map(() => blankId), random).flat();
-}
-
-/** Each sentence in the other language, greedily. */
-async function translateAcross(decoder: Decoder, sentences: Sentence[]): Promise<Sentence[]> {
-  const inputs = sentences.map(({ tokens, isSource }) => inputOf(tokens, !isSource));
-  const found = await searchAll(decoder, inputs, { beam: 1 });
-  return sentences.map(({ isSource }, index) => ({ tokens: found[index][0].tokens, isSource: !isSource }));
 }
 
 /** Pieces that are used alike start alike, in both languages, which is what first ties the two together. */
@@ -94,8 +76,9 @@ async function startEmbeddings({ design, subwords, weights }: NeuralModel, paths
   rows.forEach((row, word) => {
     const centred = row.map((value, axis) => value - centre[axis]);
     const length = Math.hypot(...centred) || 1;
-    const unit = centred.map((value) => value / length);
-    weights.get("embedding")!.data.set(unit, ids.get(vectors.words[word])! * design.width);
+    // Half of each row stays random: pieces that are too alike could not be told apart, and so not copied.
+    const own = weights.get("embedding")!.data.subarray(ids.get(vectors.words[word])! * design.width);
+    centred.forEach((value, axis) => (own[axis] = Math.SQRT1_2 * (own[axis] + value / length)));
   });
 }
 
@@ -103,15 +86,14 @@ async function startEmbeddings({ design, subwords, weights }: NeuralModel, paths
  * Scores the round trip of source sentences. Copying would make it perfect, so it counts only as far as the words
  * half-way are ones that the target text has.
  */
-async function roundTripValidator(network: Network, subwords: Subwords, sentences: Sentence[], targetText: string) {
+async function roundTripValidator(across: Crossing, subwords: Subwords, sentences: Sentence[], targetText: string) {
   const wordsOf = (text: string) => text.toLowerCase().match(/[\p{L}\p{M}]+/gu) ?? [];
   const known = new Set<string>();
   for await (const lines of readLines(targetText)) for (const word of wordsOf(lines.join(" "))) known.add(word);
   const textsOf = (list: Sentence[]) => list.map(({ tokens }) => subwords.decode(tokens));
   return async (weights: Weights) => {
-    const decoder = new Decoder(network, weights);
-    const there = await translateAcross(decoder, sentences);
-    const { score } = chrf(textsOf(await translateAcross(decoder, there)), [textsOf(sentences)]);
+    const there = await across.translate(weights, sentences);
+    const { score } = chrf(textsOf(await across.translate(weights, there)), [textsOf(sentences)]);
     const words = wordsOf(textsOf(there).join(" "));
     return { devChrf: (score * words.filter((word) => known.has(word)).length) / Math.max(words.length, 1) };
   };
@@ -131,7 +113,7 @@ export function trainUnsupervised(options: UnsupervisedOptions): Promise<Trainin
   const { source, target } = options.monolingual;
   const seed = seedOf(options);
   return trainNeural(options, async (settings) => {
-    const subwords = await learnSubwords([source, target], settings.vocabulary, options);
+    const subwords = await learnSubwords([source, target], settings.vocabulary, options, mergesPerRoot);
     const copies = [
       { source, target: source, tag: 0 },
       { source: target, target },
@@ -144,11 +126,12 @@ export function trainUnsupervised(options: UnsupervisedOptions): Promise<Trainin
     await startEmbeddings(model, [source, target], options);
 
     const network = await compileLiveNetwork(model.design, threadsOf(options));
+    const across = new Crossing(network, examples, subwords.size);
     const real = options.dev && (await devValidator(model, options.dev, options));
     const validator: Validator = {
       validate:
         real?.validate ??
-        (await roundTripValidator(network, subwords, heldSentences(examples, validationSentences(options)), target)),
+        (await roundTripValidator(across, subwords, heldSentences(examples, validationSentences(options)), target)),
       release: async () => void (await Promise.all([real?.release(), releaseNetwork(network)])),
     };
     const batchAt = batchSeries(examples, settings.batchTokens, seed);
@@ -160,17 +143,26 @@ export function trainUnsupervised(options: UnsupervisedOptions): Promise<Trainin
           ...sentenceOf(example),
           target: example.target,
           denoised: random.next() < denoisingShare(done),
+          isNoisy: random.next() < noisyShare(done),
         })),
       );
       const others = planned.flat().filter(({ denoised }) => !denoised);
-      const translations = (await translateAcross(new Decoder(network, await weights()), others)).reverse();
+      const translations = (await across.translate(await weights(), others)).reverse();
       return planned.map((batch) =>
-        batch.map(({ tokens, isSource, target, denoised }) => ({
-          source: inputOf(denoised ? noisy(subwords, tokens, random) : translations.pop()!.tokens, isSource),
-          target,
-        })),
+        batch.map(({ tokens, isSource, target, denoised, isNoisy }) => {
+          const input = !denoised ? translations.pop()!.tokens : isNoisy ? noisy(subwords, tokens, random) : tokens;
+          return { source: inputOf(input, isSource), target };
+        }),
       );
     }
-    return { model, examples, trained: false, batches, updatesPerCall, validator };
+    return {
+      model,
+      examples,
+      trained: false,
+      batches,
+      updatesPerCall,
+      validator,
+      finish: (weights) => across.towards(false, weights),
+    };
   });
 }

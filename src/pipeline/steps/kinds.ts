@@ -28,7 +28,7 @@ export const stepKinds: Record<keyof SettingsByKind, StepKind> = {
   collect: { revision: 1, run: text.collect },
   lexicon: { revision: 1, run: learn.lexicon },
   train: { revision: 1, run: learn.train },
-  unsupervised: { revision: 1, run: learn.trainWithoutPairs },
+  unsupervised: { revision: 2, run: learn.trainWithoutPairs },
   phrases: { revision: 1, run: learn.trainPhrases },
   context: { revision: 1, run: learn.trainContext },
   substitute: { revision: 1, run: convert.substitute },
