@@ -44,6 +44,14 @@ export async function trainModel(given: TrainOptions): Promise<TrainingResult> {
   const start = from === undefined ? undefined : await loadStartingModel(from);
   const { sourceLanguage = start?.config.sourceLanguage, targetLanguage = start?.config.targetLanguage } = given;
   const known: ModelLanguages = { ...start?.config, sourceLanguage, targetLanguage };
+  const keepsDirection =
+    sourceLanguage === start?.config.sourceLanguage && targetLanguage === start?.config.targetLanguage;
+  if ((known.otherSources ?? known.otherTargets) && !keepsDirection) {
+    throw new UserError("Fine-tuning cannot change the main direction of a model of several languages.", {
+      file: from,
+      remedy: "Name the text's languages with --languages instead.",
+    });
+  }
   const corpora = directedCorpora(given.corpora, known, manyToMany);
   const languages = languagesOf(corpora, known);
   const sourceCount = 1 + (languages.otherSources?.length ?? 0);

@@ -99,6 +99,14 @@ describe("one model for three languages, one of them without spaces", () => {
   test("names its directions when asked for another", () =>
     expect(loadTranslator(path("model"), { to: "fr" })).rejects.toThrow(/zh to qaa, zh to qab/));
 
+  test("keeps its directions when it is fine-tuned on one of them", async () => {
+    const flags = ["train", "--from", path("model"), "--source", path("qaa"), "--target", path("qab"), "--steps", "1"];
+    expect(kindred([...flags, "--languages", "qaa:qab", "--out", path("tuned")]).status).toBe(0);
+    const languages = { sourceLanguage: "zh", otherSources: ["qab", "qaa"], otherTargets: ["zh", "qab"] };
+    expect(await readModelConfig(path("tuned"))).toMatchObject(languages);
+    expect(kindred([...flags, "--source-language", "qaa", "--out", path("other")]).stderr).toContain("main direction");
+  });
+
   test("is served in every direction", async () => {
     const server = await serve({ models: [path("model")], port: 0, threads: 1 });
     const languages = await (await fetch(`${server.url}/languages`)).json().finally(() => server.close());

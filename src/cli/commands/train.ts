@@ -108,7 +108,7 @@ export function register(program: Command): void {
   command.action(async (flags: Flags) => {
     refuseForeignFlags(flags);
     const { arch } = flags;
-    const options = { ...flags.languages?.[0], ...flags, ...filesOf(flags) };
+    const options = { ...(!flags.from && flags.languages?.[0]), ...flags, ...filesOf(flags) };
     const { train, trainPhrases } = await import("../../pipeline/train.js");
     const result = await withProgress<{ seconds: number }>((context) =>
       arch === "phrase" ? trainPhrases({ ...options, ...context }) : train({ ...options, ...context, arch }),
