@@ -12,6 +12,7 @@ const layers = [
   ["augment", "report", "export"],
   ["train"],
   ["translate"],
+  ["hybrid"],
   ["decode", "phrase"],
   ["model", "lexicon"],
   ["corpus"],

@@ -1,4 +1,4 @@
-/** What a system is trained on, as data: the rows of Xia et al. (2019), Kindred's two, and the user's own. */
+/** What a system is trained on, as data: the rows of Xia et al. (2019), Kindred's own, and the user's own. */
 import { z } from "zod";
 import { type Settings, someSettingsSchema } from "../train/settings.js";
 
@@ -57,10 +57,14 @@ export interface Recipe<Language = Role> {
   training?: Partial<Settings>;
   /** It is row 1 with other settings, and so has half the updates of the rest. */
   isBase?: boolean;
+  /** Its network is sized to the machine and to the budget. The paper's rows are all of one size, to be compared. */
+  isSized?: boolean;
+  /** Its network is joined with the row `phrase`. */
+  isHybrid?: boolean;
 }
 
 /** A recipe as a project file states it: changes to a built-in `row`, or to one with no synthetic data. */
-export interface OwnRecipe extends Partial<Omit<Recipe<string>, "isBase">> {
+export interface OwnRecipe extends Partial<Omit<Recipe<string>, "isBase" | "isSized" | "isHybrid">> {
   row?: string;
   add: Augmentation<string>[];
   /** The system to compare it with, beside row 1 and the control. */
@@ -125,6 +129,9 @@ export const recipesSchema = z.record(
     }),
 );
 
+/** Real pairs are few beside synthetic ones, and better. */
+const realWeight = 3;
+
 /**
  * The paper translates out of the low-resource language. Into it, back-translation starts from the other side,
  * so that the target of every synthetic pair still comes from real text.
@@ -141,6 +148,21 @@ export function builtInRecipes(target: "low" | "pivot"): Map<string, Recipe> {
   const pivoted = backTranslated("related", "substitute");
   const pivotedAndMended = backTranslated("related", "substitute", unsupervised);
   const row = (description: string, ...add: Augmentation[]): Recipe => ({ description, add, lexicon: "paper" });
+  const [from, into] = target === "pivot" ? (["pivot", "low"] as const) : (["low", "pivot"] as const);
+  const neural: Recipe = {
+    description: "A neural model",
+    add: [substituted, { text: from, chain: [{ translate: into, engine: "phrase", method: "beam" }] }],
+    weights: { low: realWeight, related: 0 },
+    lexicon: "default",
+    fineTune: false,
+    isSized: true,
+  };
+  const phrase: Recipe = {
+    description: "A phrase-based model",
+    add: [substituted],
+    lexicon: "default",
+    engine: "phrase",
+  };
 
   return new Map([
     ["1", { ...row("Real pairs only"), fineTune: false, isBase: true }],
@@ -157,18 +179,9 @@ export function builtInRecipes(target: "low" | "pivot"): Map<string, Recipe> {
     ["11", row("Row 10's text, then an unsupervised model", pivotedAndMended)],
     ["12", row("Rows 7 and 10 together", substituted, pivoted)],
     ["13", row("Rows 7, 8, 10 and 11 together", substituted, mended, pivoted, pivotedAndMended)],
-    [
-      "phrase",
-      { ...row("A phrase-based model of real and converted pairs", substituted), lexicon: "default", engine: "phrase" },
-    ],
-    [
-      "neural",
-      {
-        description: "A neural model of real and converted pairs",
-        add: target === "pivot" ? [substituted] : [substituted, backTranslated("low")],
-        lexicon: "default",
-        fineTune: false,
-      },
-    ],
+    ["unaugmented", { ...phrase, description: "A phrase-based model of the real pairs alone", add: [] }],
+    ["phrase", phrase],
+    ["neural", neural],
+    ["hybrid", { ...neural, description: "The phrase-based and the neural model together", isHybrid: true }],
   ]);
 }

@@ -1,7 +1,7 @@
 /** The neural `Engine`: subwords in, search, subwords out. */
 import { eightBitProductsAreExact, type Precision } from "../graph/linear.js";
 import type { Graph } from "../graph/tensor.js";
-import { longestSentence } from "../model/design.js";
+import { longestSentence, maximumPositions } from "../model/design.js";
 import type { Engine, Explanation, Hypothesis } from "../model/engine.js";
 import type { ModelConfig } from "../model/folder.js";
 import { type Direction, markersFor } from "../model/languages.js";
@@ -12,6 +12,7 @@ import { endId, type Subwords } from "../text/subwords.js";
 import { searchAll } from "./batches.js";
 import { Decoder } from "./decoder.js";
 import { Explainer } from "./explain.js";
+import { tokenLogProbabilities } from "./likelihood.js";
 import { compileNetwork, type Network, releaseNetwork } from "./network.js";
 import type { Found } from "./search.js";
 
@@ -42,11 +43,31 @@ function hypothesesOf(subwords: Subwords, parts: Found[][]): Hypothesis[] {
   });
 }
 
+/** It also takes translations that it did not write, unless one of them or the sentence is too long for the network. */
+export interface NeuralEngine extends Engine {
+  /** For each translation, of each of its subwords. */
+  logProbabilities(sentence: string, translations: readonly string[]): Promise<number[][] | undefined>;
+  explain(sentence: string, translation: string): Promise<Explanation[] | undefined>;
+}
+
 /** An engine over a compiled network, which closing it releases. `markers` go before every source. */
-export function neuralEngine(network: Network, model: NeuralModel, markers: readonly number[] = []): Engine {
+export function neuralEngine(network: Network, model: NeuralModel, markers: readonly number[] = []): NeuralEngine {
   const { subwords, weights } = model;
   const [decoder, explainer] = [new Decoder(network, weights), new Explainer(model)];
+  function encode(sentence: string, translations: readonly string[]) {
+    const [source, ...targets] = [sentence, ...translations].map((text) => [...subwords.encode(text), endId]);
+    const fits = source.length <= longestSentence && targets.every(({ length }) => length <= maximumPositions);
+    return fits ? { source: [...markers, ...source], targets } : undefined;
+  }
   return {
+    async logProbabilities(sentence, translations) {
+      const encoded = encode(sentence, translations);
+      return encoded && (await tokenLogProbabilities(decoder, encoded.source, encoded.targets));
+    },
+    async explain(sentence, translation) {
+      const encoded = encode(sentence, [translation]);
+      return encoded && [await explainer.explain(encoded.source, encoded.targets[0])];
+    },
     async translate(sentences, options) {
       const parts = sentences.map((sentence) => sourceParts(subwords, sentence));
       const sources = parts.flat().map((part) => (markers.length > 0 ? [...markers, ...part] : part));
@@ -79,7 +100,7 @@ export async function loadNeuralEngine(
   folder: string,
   config: ModelConfig,
   { threads = 1, precision = "int8", device, direction = {} }: NeuralEngineOptions = {},
-): Promise<Engine> {
+): Promise<NeuralEngine> {
   checkArchitectureOn(device, config.architecture);
   const [model, exact] = await Promise.all([loadNeuralModel(folder, config), eightBitProductsAreExact()]);
   const layersOf = (graph: Graph) =>

@@ -1,10 +1,13 @@
 /** A Transformer in CTranslate2's format: binary version 6, `TransformerSpec` revision 7. */
 import { type Precision, quantizeWeight } from "../graph/linear.js";
 import { normEpsilon } from "../graph/normalization.js";
+import { compile } from "../graph/runtime.js";
 import type { Value } from "../graph/tensor.js";
 import type { Design, TransformerDesign } from "../model/design.js";
-import { transposeValue } from "../model/layers.js";
+import { inputParameters, Layers, transposeValue } from "../model/layers.js";
 import type { NeuralModel } from "../model/neural.js";
+import { packSequences, Sequences } from "../model/sequences.js";
+import { embedSource } from "../model/source-words.js";
 import { sinusoids } from "../model/transformer.js";
 import { UserError } from "../system/errors.js";
 import { endId } from "../text/subwords.js";
@@ -16,8 +19,10 @@ type Variable = Value<Float32Array | Int8Array | Int16Array>;
 const variableTypes = [Float32Array, Int8Array, Int16Array];
 
 const embeddingName = "decoder/embeddings/weight";
+const sourceEmbeddingName = "encoder/embeddings_0/weight";
+/** Each of these that has no variable of its own shares another's. */
 const aliases = {
-  "encoder/embeddings_0/weight": embeddingName,
+  [sourceEmbeddingName]: embeddingName,
   "decoder/projection/weight": embeddingName,
   "encoder/position_encodings/encodings": "decoder/position_encodings/encodings",
 };
@@ -41,8 +46,21 @@ function plainTransformer(design: Design): TransformerDesign {
   throw new UserError(`CTranslate2 has no ${foreign.join(" and no ")}.`, { remedy: "Use --format onnx." });
 }
 
-function variablesOf({ design: given, weights }: NeuralModel, precision: Precision): Map<string, Variable> {
-  const design = plainTransformer(given);
+/** [vocabulary, width]: each subword's vector as the encoder reads it, glosses included. */
+async function sourceEmbedding({ design, weights }: NeuralModel): Promise<Value<Float32Array>> {
+  const program = await compile(1, (graph) => {
+    const layers = new Layers({ parameter: inputParameters(graph) });
+    return { vectors: embedSource(design, layers, new Sequences("source", graph.input.bind(graph))) };
+  });
+  const feed = packSequences("source", [[...Array(design.vocabulary).keys()]]);
+  const { vectors } = await program.run({ ...Object.fromEntries(weights), ...feed });
+  await program.release();
+  return vectors as Value<Float32Array>;
+}
+
+async function variablesOf(model: NeuralModel, precision: Precision): Promise<Map<string, Variable>> {
+  const { weights } = model;
+  const design = plainTransformer(model.design);
   const variables = new Map<string, Variable>();
   const option = (name: string, value: number, type: (typeof variableTypes)[number] = Int8Array) =>
     variables.set(name, { data: type.of(value), shape: [] });
@@ -76,6 +94,7 @@ function variablesOf({ design: given, weights }: NeuralModel, precision: Precisi
   option("encoder/embeddings_merge", 0);
   option("decoder/start_from_zero_embedding", 1);
   matrix(embeddingName, transposeValue(weights.get("embedding")!));
+  if (design.glosses) matrix(sourceEmbeddingName, transposeValue(await sourceEmbedding(model)));
   variables.set("decoder/projection/bias", weights.get("logits.bias")!);
   // The built-in sinusoids count positions from 1.
   variables.set("decoder/position_encodings/encodings", sinusoids(design.width));
@@ -91,6 +110,7 @@ function integer(bytes: number, value: number): Buffer {
 const text = (name: string) => [integer(2, name.length + 1), Buffer.from(`${name}\0`)];
 
 function serialize(variables: Map<string, Variable>): Buffer {
+  const shared = Object.entries(aliases).filter(([name]) => !variables.has(name));
   return Buffer.concat([
     integer(4, 6),
     ...text("TransformerSpec"),
@@ -107,8 +127,8 @@ function serialize(variables: Map<string, Variable>): Buffer {
         new Uint8Array(data.buffer, data.byteOffset, data.byteLength),
       ];
     }),
-    integer(4, Object.keys(aliases).length),
-    ...Object.entries(aliases).flat().flatMap(text),
+    integer(4, shared.length),
+    ...shared.flat().flatMap(text),
   ]);
 }
 
@@ -123,10 +143,10 @@ translator = ctranslate2.Translator("THIS_FOLDER")
 print(tokenizer.decode([tokenizer.token_to_id(token) for token in result.hypotheses[0]]))
 \`\`\``;
 
-export function ctranslate2Files(model: NeuralModel, precision: Precision): ExportFiles {
+export async function ctranslate2Files(model: NeuralModel, precision: Precision): Promise<ExportFiles> {
   const { pieces } = model.subwords;
   return {
-    "model.bin": serialize(variablesOf(model, precision)),
+    "model.bin": serialize(await variablesOf(model, precision)),
     "config.json": json({
       unk_token: "<unk>",
       bos_token: pieces[endId],

@@ -2,6 +2,7 @@
 import { lstat, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Precision } from "../graph/linear.js";
+import { networkConfig } from "../hybrid/folder.js";
 import { cardName, cardUsage } from "../model/card.js";
 import { readModelConfig } from "../model/folder.js";
 import { directionsOf } from "../model/languages.js";
@@ -64,10 +65,13 @@ export async function exportModel(options: ExportOptions): Promise<void> {
     });
   }
   const { filesOf, usage } = formats[format];
-  const files = filesOf(await loadNeuralModel(model, config), precision);
+  const files = await filesOf(await loadNeuralModel(model, networkConfig({ folder: model, config })), precision);
   const card = exportedCard(await readCard(model), usage, precision);
   signal?.throwIfAborted();
   await writeExportFolder(out, { ...files, [cardName]: card });
+  if (config.architecture === "hybrid") {
+    warn(options, "The export holds this hybrid model's network alone, whose scores are the card's row `neural`.");
+  }
   if (directionsOf(config).length > 1) {
     warn(
       options,

@@ -22,6 +22,8 @@ interface CommonDesign {
   topics?: TopicDesign;
   /** Soft decoupled encoding of the source: the rows of its latent table, and the languages with a transform. */
   sde?: { latent: number; languages: number };
+  /** How many likely translations are added to each source subword's vector. */
+  glosses?: number;
 }
 
 export interface TransformerDesign extends CommonDesign {
@@ -65,6 +67,7 @@ function limitsOf(design: Design): Limit[] {
   }
   if (hasFilters(topics?.kind)) limits.push(["topicWindow", topics?.window, 9]);
   if (hasFilters(topics?.kind) || topics?.kind === "tinmt") limits.push(["topicCount", topics?.count, 256]);
+  if (design.glosses !== undefined) limits.push(["glosses", design.glosses, 16]);
   if (sde) limits.push(["sde", sde.latent, 16_384], ["the number of languages", sde.languages, mostLanguages]);
   return limits;
 }

@@ -87,6 +87,13 @@ export async function readModelFile(folder: string, config: ModelConfig, name: s
   return content;
 }
 
+/** All of the model's files, by name. */
+export async function readModelFiles(folder: string, config: ModelConfig): Promise<Record<string, Uint8Array>> {
+  const files: Record<string, Uint8Array> = {};
+  for (const name of Object.keys(config.files)) files[name] = await readModelFile(folder, config, name);
+  return files;
+}
+
 /** Refuses a folder in which writing a model would destroy something that Kindred did not write, or an edit to it. */
 export async function checkModelDestination(folder: string): Promise<void> {
   const names = await readdir(folder).catch((error: NodeJS.ErrnoException) => {

@@ -31,3 +31,6 @@ export function directionsOf(languages: ModelLanguages): Direction[] {
   );
   return all.filter((direction, place) => place === 0 || direction.sourceLanguage !== direction.targetLanguage);
 }
+
+export const isMainDirection = (main: Direction, { sourceLanguage, targetLanguage }: Direction): boolean =>
+  sourceLanguage === main.sourceLanguage && targetLanguage === main.targetLanguage;

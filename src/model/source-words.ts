@@ -1,4 +1,4 @@
-/** A source token's vector: its row of the embedding, or its soft decoupled encoding (Wang et al. 2019). */
+/** A source token's vector: its row of the embedding or its soft decoupled encoding (Wang et al. 2019), and its glosses. */
 import { add, complement, isPositive, multiply, sum, tanh } from "../graph/arithmetic.js";
 import { gather } from "../graph/indexing.js";
 import { softmax } from "../graph/normalization.js";
@@ -10,6 +10,9 @@ import { isTextId, sourceMarkerId, type Subwords } from "../text/subwords.js";
 import type { Sources } from "./architecture.js";
 import type { Design } from "./design.js";
 import type { Layers } from "./layers.js";
+
+/** Of a subword's own vector, beside its glosses. */
+const ownShare = 0.5;
 
 const gramsEach = 12;
 const gramLengths = [3, 2, 4];
@@ -50,7 +53,20 @@ export function sentenceSum(source: Sources, x: Tensor): Tensor {
 export const textTokens = (source: Sources, vocabulary: number): Tensor => tokensWhere(source, vocabulary, isTextId);
 
 /** [tokens, width], each of length about 1. */
-export function embedSource({ width, vocabulary, sde }: Design, layers: Layers, source: Sources): Tensor {
+export function embedSource(design: Design, layers: Layers, source: Sources): Tensor {
+  const { width, vocabulary, glosses } = design;
+  const own = ownVectors(design, layers, source);
+  if (!glosses) return own;
+  const [tokens] = source.ids.shape;
+  const [ids, shares] = ["ids", "shares"].map((part) =>
+    gather(layers.parameter(`glosses.${part}`, [vocabulary, glosses], "fixed"), source.ids),
+  );
+  const rows = gather(layers.embedding(vocabulary, width), reshape(cast(ids, "int32"), ["glosses"]));
+  const glossed = matmul(reshape(shares, [tokens, 1, glosses]), reshape(rows, [tokens, glosses, width]));
+  return add(multiply(own, ownShare), reshape(glossed, own.shape));
+}
+
+function ownVectors({ width, vocabulary, sde }: Design, layers: Layers, source: Sources): Tensor {
   if (!sde) return gather(layers.embedding(vocabulary, width), source.ids);
   const [tokens] = source.ids.shape;
   const spellings = gather(layers.parameter("sde.spellings", [vocabulary, gramsEach], "fixed"), source.ids);

@@ -42,6 +42,10 @@ export class Decoder {
       : new TranslationMode(this.table, ...casings);
   }
 
+  scoreOf({ features }: Decoded): number {
+    return features.reduce((total, value, index) => total + value * this.weights[index], 0);
+  }
+
   /** Up to `count` different translations, best first. */
   decode(sentence: string, count = 1, beam = defaultBeam): Decoded[] {
     const tokens = tokenize(sentence);

@@ -21,7 +21,9 @@ function confidenceOf({ features }: Decoded): number {
   return Math.min(1, Math.exp(logProbability / Math.max(1, features[feature.words])));
 }
 
-class PhraseEngine implements Engine {
+type Scored = Hypothesis & { score: number };
+
+export class PhraseEngine implements Engine {
   private readonly decoder: Decoder;
   private characters?: Set<string>;
 
@@ -32,7 +34,7 @@ class PhraseEngine implements Engine {
   async translate(
     sentences: readonly string[],
     { beam, alternatives, sampling, explain, signal }: SearchOptions = {},
-  ): Promise<Hypothesis[][]> {
+  ): Promise<Scored[][]> {
     if (sampling) {
       throw new UserError("A phrase-based model cannot sample.", {
         remedy: "Translate without sampling, or use a neural model.",
@@ -40,13 +42,18 @@ class PhraseEngine implements Engine {
     }
     if (explain)
       throw new UserError("A phrase-based model has no attention to explain.", { remedy: "Use a neural model." });
-    const results: Hypothesis[][] = [];
+    const results: Scored[][] = [];
     let paused = performance.now();
     for (const sentence of sentences) {
       signal?.throwIfAborted();
       const found = this.decoder.decode(sentence, alternatives, beam);
       results.push(
-        found.map((decoded) => ({ text: decoded.text, confidence: confidenceOf(decoded), unfinished: false })),
+        found.map((decoded) => ({
+          text: decoded.text,
+          confidence: confidenceOf(decoded),
+          unfinished: false,
+          score: this.decoder.scoreOf(decoded),
+        })),
       );
       if (performance.now() - paused < millisecondsBetweenPauses) continue;
       await setImmediate();
@@ -72,6 +79,6 @@ class PhraseEngine implements Engine {
   }
 }
 
-export async function loadPhraseEngine(folder: string, config: ModelConfig): Promise<Engine> {
+export async function loadPhraseEngine(folder: string, config: ModelConfig): Promise<PhraseEngine> {
   return new PhraseEngine(await readPhraseModel(folder, config));
 }

@@ -4,7 +4,7 @@ import { addStatistics } from "../metrics/metric.js";
 import { advance, type Context, threadsOf } from "../system/context.js";
 import { ShardRunner } from "../system/shards.js";
 import { splitWords } from "../text/words.js";
-import * as tasks from "./tune.worker.js";
+import { type Candidate, listCandidates } from "./tune.worker.js";
 import { maximizeExpectedBleu } from "./expected-bleu.js";
 import { namedWeights, type Weights, weightVector } from "./features.js";
 import type { PhraseModel } from "./model.js";
@@ -15,7 +15,8 @@ const rounds = 3;
 const candidatesPerRound = 50;
 const sentencesInShard = 200;
 /** More pairs hardly change the weights, and fewer would make them worse. */
-const [fewestPairs, mostPairs] = [30, 1000];
+export const mostTuningPairs = 1000;
+const fewestPairs = 30;
 
 /** `count` items, or all if there are fewer, spread evenly. */
 function spreadSample<Item>(items: readonly Item[], count: number): Item[] {
@@ -27,7 +28,7 @@ function spreadSample<Item>(items: readonly Item[], count: number): Item[] {
 export function chooseTuningPairs(pairs: readonly Pair[]): Pair[] {
   const isUsable = (side: string) => side.trim() !== "" && splitWords(side).length <= longestSentence;
   const usable = pairs.filter((pair) => pair.every(isUsable));
-  return usable.length < fewestPairs ? [] : spreadSample(usable, mostPairs);
+  return usable.length < fewestPairs ? [] : spreadSample(usable, mostTuningPairs);
 }
 
 export interface Tuned {
@@ -48,9 +49,14 @@ export async function tuneWeights(
   const metric = bleuMetric();
   const shardCount = threadsOf(context) * Math.ceil(pairs.length / sentencesInShard / threadsOf(context));
   const shardSize = Math.max(50, Math.ceil(pairs.length / shardCount));
-  const runner = new ShardRunner(tasks, "phrase/tune.worker.js", Math.ceil(pairs.length / shardSize), context);
+  const runner = new ShardRunner(
+    { listCandidates },
+    "phrase/tune.worker.js",
+    Math.ceil(pairs.length / shardSize),
+    context,
+  );
   /** Each sentence's candidates from all rounds, by their text. */
-  const pools = pairs.map(() => new Map<string, tasks.Candidate>());
+  const pools = pairs.map(() => new Map<string, Candidate>());
   let { weights } = model;
 
   function* shards(round: number) {

@@ -10,6 +10,17 @@ export interface Candidate {
   statistics: number[];
 }
 
+const [spaced, unspaced] = [bleuMetric(), bleuMetric({ tokenize: "char" })];
+
+export function withStatistics(translations: Omit<Candidate, "statistics">[], reference: string): Candidate[] {
+  const metric = isUnspaced(reference) ? unspaced : spaced;
+  return translations.map(({ text, features }) => ({
+    text,
+    features,
+    statistics: metric.statistics(text, [reference]),
+  }));
+}
+
 /** The best translations of each source, with their BLEU statistics against its reference. */
 export function listCandidates({
   model,
@@ -21,11 +32,5 @@ export function listCandidates({
   count: number;
 }): Candidate[][] {
   const decoder = new Decoder(model);
-  const [spaced, unspaced] = [bleuMetric(), bleuMetric({ tokenize: "char" })];
-  return pairs.map(([source, reference]) => {
-    const metric = isUnspaced(reference) ? unspaced : spaced;
-    return decoder
-      .decode(source, count)
-      .map((found) => ({ ...found, statistics: metric.statistics(found.text, [reference]) }));
-  });
+  return pairs.map(([source, reference]) => withStatistics(decoder.decode(source, count), reference));
 }

@@ -2,10 +2,13 @@
 import { type Context, threadsOf } from "../system/context.js";
 import { UserError } from "../system/errors.js";
 import { type Preset, presets } from "../train/presets.js";
-import { overlay, type Settings } from "../train/settings.js";
+import type { Settings } from "../train/settings.js";
 
 /** Working time for the whole run, or updates for each model that is trained. */
-export type Budget = { minutes: number; steps?: undefined } | { steps: number; minutes?: undefined };
+export type Budget = ({ minutes: number; steps?: undefined } | { steps: number; minutes?: undefined }) & {
+  /** Target tokens a second in training the smallest network, if the machine was measured. */
+  speed?: number;
+};
 
 export const defaultMinutes = 30;
 export const defaultExperimentSteps = 1000;
@@ -19,6 +22,11 @@ export const shares = { base: 1, final: 4, converter: 1.25, conversion: 0.4 };
 /** With less, the phrase-based model leaves a neural one under two minutes, in which it cannot catch up. */
 export const leastMinutesForNeural = 5;
 
+/** For a machine that was not measured: two cores of a laptop. */
+const usualSpeed = 12_000;
+/** What the other steps of a default run leave for training its network, roughly. */
+const networkShare = 0.75;
+
 /** Rough speeds for one core. Only the sizes of samples, the reserve for scoring and estimates depend on them. */
 const trainedTokensPerSecond = 4000;
 const scoredSentencesPerSecond = 60;
@@ -26,7 +34,11 @@ const countedPairsPerSecond = 40_000;
 const lexiconLinesPerSecond = 1500;
 
 const batchTokens = 1024;
-const tokensPerSentence = 20;
+export const tokensPerSentence = 20;
+/** Measured: training on this many tokens takes as long as a hybrid model takes over one sentence. */
+const hybridSentenceTokens = 200;
+/** The time that `kindred train`'s default network takes, against the smallest. */
+const defaultNetworkCost = 3;
 const lexiconShare = 0.06;
 /** The paper's sizes. */
 const mostLexiconLines = 2_000_000;
@@ -58,7 +70,12 @@ export function lexiconLines(budget: Budget): number {
   return Math.min(mostLexiconLines, Math.ceil(lines));
 }
 
-const sentencesSeen = (budget: Budget) => (coreSeconds(budget) * trainedTokensPerSecond) / tokensPerSentence;
+/** The target tokens that the smallest network could be trained on in the default run. */
+export function affordableTokens({ minutes, steps, speed = usualSpeed }: Budget): number {
+  return steps === undefined ? networkShare * 60 * minutes * speed : steps * batchTokens;
+}
+
+const sentencesSeen = (budget: Budget) => affordableTokens(budget) / tokensPerSentence;
 
 /** No more than a quarter of the sentences that training has time to see. */
 export function backTranslatedLines(budget: Budget): number {
@@ -84,8 +101,19 @@ const sizesByMinutes: [below: number, Partial<Settings>][] = [
   [Infinity, { batchTokens: 1536, rate: 0.003 }],
 ];
 
-export function modelSize({ minutes = Infinity }: Budget, chosen: Partial<Settings> = {}): Partial<Settings> {
-  return overlay(sizesByMinutes.find(([below]) => minutes < below)?.[1], chosen);
+export function modelSize({ minutes = Infinity }: Budget): Partial<Settings> | undefined {
+  return sizesByMinutes.find(([below]) => minutes < below)?.[1];
+}
+
+/** The time to keep back for a hybrid model, whose network has this `cost`. Its search gains nothing from a GPU. */
+export function hybridSeconds(
+  sentences: number,
+  cost = defaultNetworkCost,
+  { speed = usualSpeed }: Budget,
+  context: Context,
+): number {
+  const tokensPerSecond = (context.device ?? "cpu") === "cpu" ? speed : usualSpeed / 2;
+  return 5 + (sentences * hybridSentenceTokens * cost) / tokensPerSecond;
 }
 
 /** A model with less than about a minute is best at its end, and validating it would take much of its time. */

@@ -109,11 +109,13 @@ export class Converters {
     const { source, target, lines } = texts.pairs(from, to);
     const read = (file: Output, lines: number) => this.asSource({ file, language: from, lines }, rewriter);
     const corpora: TrainSettings["corpora"] = [{ source: read(source, lines), target }];
-    if (from === "low" && to === "pivot" && draft.data.parallel.relatedPivot) {
-      // This direction is the one that the related language helps, so its model borrows too.
+    const borrows = from === "low" ? to === "pivot" : from === "pivot" && to === "low" && engine === "phrase";
+    if (borrows && draft.data.parallel.relatedPivot) {
+      // The paper's row 3 learns to write the low-resource language from real pairs alone, so its network does too.
       const { near, pivot, lines } = texts.real("related");
       const borrowed = this.collect(this.asSource({ file: near, language: "related", lines }, "substitute"), pivot);
-      corpora.push({ source: borrowed.near, target: borrowed.pivot });
+      const [source, target] = from === "low" ? [borrowed.near, borrowed.pivot] : [borrowed.pivot, borrowed.near];
+      corpora.push({ source, target });
     }
     if (rounds > 1) {
       const text = texts.monolingual(to, backTranslatedLines(draft.budget), true);

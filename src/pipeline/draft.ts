@@ -49,17 +49,18 @@ export class Draft {
     return id;
   }
 
-  /** Trains for `length` times the budget's steps, or for the stage's share of its minutes. */
+  /** Trains for `length` times the budget's steps, or for the stage's share of its minutes. Given settings win over `size`. */
   train<Kind extends "train" | "unsupervised">(
     kind: Kind,
     title: string,
     stage: keyof typeof shares,
     settings: Omit<SettingsByKind[Kind], "budget">,
     length = 1,
+    size = modelSize(this.budget),
   ): Output {
     const { minutes, steps } = this.budget;
     const budget = steps === undefined ? { minutes, stage } : { steps: steps * length };
-    const training = modelSize(this.budget, overlay(this.context.training, settings.training ?? {}));
+    const training = overlay<Partial<Settings>>(size, overlay(this.context.training, settings.training ?? {}));
     // A mistake in one system's settings shows now, and not after the others have been trained.
     designOf(settingsOf(training), 1);
     if (stage === "converter" || kind === "unsupervised") delete training.manyToMany;

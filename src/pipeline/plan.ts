@@ -3,7 +3,14 @@ import type { Recipe, Role } from "../augment/recipes.js";
 import { type Swept, sweptName, systemLabel } from "../report/results.js";
 import { type Context, seedOf } from "../system/context.js";
 import { overlay, type Settings } from "../train/settings.js";
-import { budgetOf, leastMinutesForNeural, vocabularyLines } from "./budget.js";
+import {
+  affordableTokens,
+  type Budget,
+  budgetOf,
+  leastMinutesForNeural,
+  tokensPerSentence,
+  vocabularyLines,
+} from "./budget.js";
 import { planChain } from "./chains.js";
 import { Converters } from "./converters.js";
 import { Draft, prepared } from "./draft.js";
@@ -11,6 +18,7 @@ import type { Output } from "./graph/step.js";
 import type { PreparedData } from "./prepared.js";
 import type { Project } from "./project.js";
 import { describeSettings, recipeOf, Unbuildable } from "./rows.js";
+import { sizeNetwork, type Sizing } from "./sizing.js";
 import { modelName, textName } from "./steps/names.js";
 import { type Bitext, Texts } from "./texts.js";
 
@@ -30,6 +38,8 @@ export interface PlannedSystem {
   against?: string;
   /** The settings that it has and other systems may not. */
   training?: Partial<Settings>;
+  /** If its network was sized to the budget. */
+  sizing?: Sizing;
   /** Its place in a sweep. */
   swept?: Swept;
   /** Its translation of the dev set, if it has a rival. */
@@ -53,6 +63,12 @@ interface SystemOptions {
 
 /** Into the low-resource language, these mark the targets that are not real, so that untagged input gets real ones. */
 const tags = { relatedTarget: 0, convertedTarget: 1, firstOptional: 2 };
+
+const isAsked = (training: Partial<Settings> = {}) => Object.values(training).some((value) => value !== undefined);
+
+/** Whether the default run trains a network. */
+export const wantsNetwork = ({ minutes = Infinity }: Budget, training?: Partial<Settings>): boolean =>
+  minutes >= leastMinutesForNeural || isAsked(training);
 
 export class Planner {
   private readonly texts: Texts;
@@ -130,6 +146,23 @@ export class Planner {
     return { ...settings, corpora: named, vocabularyText: text && [text], from, training };
   }
 
+  /** Rates and batches suit one size and optimizer, so a user who chooses any setting of the network chooses them all. */
+  private sizingOf({ isSized, training }: Recipe, corpora: TrainingCorpus[]): Sizing | undefined {
+    const { budget, context } = this.draft;
+    if (!isSized || budget.steps !== undefined || isAsked({ ...context.training, ...training })) return undefined;
+    const pairs = corpora.reduce((sum, { lines }) => sum + lines, 0);
+    return sizeNetwork(affordableTokens(budget), pairs * tokensPerSentence);
+  }
+
+  private joinWithPhrases(network: Output, seed: number, label: (row?: string) => string): Output {
+    const { draft } = this;
+    const { dev } = draft.direction(...this.roles);
+    if (!dev) throw this.texts.lacking("a dev set to tune on", "dev");
+    const recipe = recipeOf("phrase", draft.project, draft.data);
+    const { trained: phrase } = this.train(recipe, this.corporaOf(recipe), seed, () => label("phrase"), 1);
+    return { step: draft.add("hybrid", `Tuning ${label()}`, { phrase, network, dev }), name: modelName };
+  }
+
   /** `length` is for a model that is trained from the first step. */
   private train(
     recipe: Recipe,
@@ -150,7 +183,10 @@ export class Planner {
       return { trained: draft.train("unsupervised", title, "final", settings, length) };
     }
     if (recipe.fineTune === false) {
-      return { trained: draft.train("train", title, "final", this.neuralSettings(corpora, seed, recipe), length) };
+      const settings = this.neuralSettings(corpora, seed, recipe);
+      const size = this.sizingOf(recipe, corpora)?.settings;
+      const network = recipe.isHybrid ? `Training ${label("neural")}` : title;
+      return { trained: draft.train("train", network, "final", settings, length, size) };
     }
     const real = this.real({ training: recipe.training });
     const variety = recipe.training ? ` with ${describeSettings(recipe.training)}` : "";
@@ -181,10 +217,11 @@ export class Planner {
       const label = (row = name) =>
         (systemLabel(row) === row ? `the ${row} model` : systemLabel(row)) + (seeds.length > 1 ? `, seed ${seed}` : "");
       const { base, trained } = this.train(recipe, corpora, seed, label, equalUpdates && !recipe.isBase ? 2 : 1);
+      const whole = recipe.isHybrid ? this.joinWithPhrases(trained, seed, label) : trained;
       const entries = draft.inputs.glossary;
       const model = entries
-        ? { step: draft.add("glossary", "Adding the glossary", { model: trained, entries }), name: modelName }
-        : trained;
+        ? { step: draft.add("glossary", "Adding the glossary", { model: whole, entries }), name: modelName }
+        : whole;
       const translations = draft.data.tests.map(({ source, count }) => {
         const settings = { text: prepared(source), lines: count, model };
         return { step: draft.add("translate", `Testing ${label()}`, settings), name: textName };
@@ -192,18 +229,35 @@ export class Planner {
       return { training: trained.step, base: base?.step, model, translations };
     });
     const { description, training } = recipe;
-    return { name, description, corpora, runs, against: draft.project.recipes?.[row]?.against, training, swept };
+    return {
+      name,
+      description,
+      corpora,
+      runs,
+      against: draft.project.recipes?.[row]?.against,
+      training,
+      swept,
+      sizing: this.sizingOf(recipe, corpora),
+    };
   }
 
-  /** What a run builds when no row is named. Which engine does better depends on the data and on the time. */
+  /**
+   * What a run builds when no row is named. Which does best depends on the data and on the time, and only `unaugmented` can
+   * show that a related language does no good.
+   */
   rivals(): PlannedSystem[] {
     const { budget, data, context } = this.draft;
-    const asked = Object.keys(context.training ?? {}).length > 0;
     const { dev } = data;
-    if (!dev) return [this.system(asked ? "neural" : "phrase")];
-    if (!asked && (budget.minutes ?? Infinity) < leastMinutesForNeural) return [this.system("phrase")];
-    return ["phrase", "neural"].map((name) => {
-      const system = this.system(name);
+    if (!dev) return [this.system(isAsked(context.training) ? "neural" : "phrase")];
+    const names = [
+      "phrase",
+      ...(data.parallel.relatedPivot ? ["unaugmented"] : []),
+      ...(wantsNetwork(budget, context.training) ? ["neural", "hybrid"] : []),
+    ];
+    if (names.length === 1) return [this.system(names[0])];
+    const baseline = names.includes("unaugmented") ? "unaugmented" : "phrase";
+    return names.map((name) => {
+      const system = { ...this.system(name), against: name === baseline ? undefined : baseline };
       const settings = { text: prepared(dev.source), lines: dev.count, model: system.runs[0].model };
       const step = this.draft.add("translate", `Trying the ${name} model on the dev set`, settings);
       return { ...system, devTranslation: { step, name: textName } };

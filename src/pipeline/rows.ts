@@ -69,10 +69,10 @@ function ownRecipe(own: OwnRecipe, project: Project, data: PreparedData): Recipe
 export function recipeOf(row: string, project: Project, data: PreparedData): Recipe {
   const recipes = builtInRecipes(data.languages.target === data.languages.low ? "low" : "pivot");
   const recipe = recipes.get(row) ?? ownRecipe(project.recipes![row], project, data);
-  if (row === "phrase" && !data.parallel.relatedPivot)
-    return { ...recipe, description: "A phrase-based model", add: [] };
-  if (row !== "neural") return recipe;
-  if (!data.parallel.relatedPivot) return { ...recipes.get("1")!, description: "A neural model", isBase: false };
-  // Back-translating the training pairs' own targets would bring no new text.
-  return { ...recipe, add: recipe.add.filter(({ text }) => text !== "low" || !data.monolingual.low.fromParallel) };
+  if (!["phrase", "neural", "hybrid"].includes(row)) return recipe;
+  // These make do with what the project has. Back-translating the pairs' own targets would bring no new text.
+  const add = recipe.add.filter(({ text }) =>
+    text === "related-pairs" ? data.parallel.relatedPivot : data.monolingual[text]?.fromParallel === false,
+  );
+  return { ...recipe, add, weights: add.length > 0 ? recipe.weights : { related: 0 } };
 }

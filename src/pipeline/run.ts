@@ -1,12 +1,15 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { mostTuningPairs } from "../phrase/tune.js";
 import { modelCard } from "../report/card.js";
-import { formatSeconds } from "../report/format.js";
+import { formatCount, formatSeconds } from "../report/format.js";
 import type { Results } from "../report/results.js";
-import { warn } from "../system/context.js";
-import { budgetOf, closingSeconds } from "./budget.js";
-import { Planner } from "./plan.js";
+import { note, warn } from "../system/context.js";
+import { budgetOf, closingSeconds, hybridSeconds } from "./budget.js";
+import type { Draft } from "./draft.js";
+import { type PlannedSystem, Planner, wantsNetwork } from "./plan.js";
 import { gatherResults, rankRivals, requireTestSet, resultNames, writeResults } from "./results.js";
+import { describeSettings } from "./rows.js";
 import { extendModel } from "./steps/model.js";
 import { planOrRefuse, withWorkspace, type WorkspaceOptions } from "./workspace.js";
 
@@ -15,11 +18,33 @@ export interface RunOptions extends WorkspaceOptions {
   minutes?: number;
   /** Instead of a time: updates for each model. The result is then the same to the bit for the same seed and threads. */
   steps?: number;
-  /** A row of the paper's table, `control`, or one of the project's recipes. Default: the better of `phrase` and `neural`. */
+  /** A row of the paper's table, `control`, or one of the project's recipes. Default: the best of Kindred's own on the dev set. */
   row?: string | number;
 }
 
 const tolerance = 1.05;
+
+function announce({ budget, context, steps }: Draft, systems: PlannedSystem[]): void {
+  const sizing = systems.at(-1)!.sizing;
+  const lines = [
+    "The plan:",
+    ...steps.map(({ title }, index) => `  ${index + 1}. ${title}`),
+    ...(budget.speed ? [`This machine trains a small network on ${formatCount(budget.speed)} tokens a second.`] : []),
+    ...(sizing ? [`The network has ${describeSettings(sizing.settings)}.`] : []),
+  ];
+  note(context, lines.join("\n"));
+}
+
+/** For all that follows the training of the last system. */
+function reservedSeconds({ data, budget, context, steps }: Draft, systems: PlannedSystem[]): number {
+  const { corpora, sizing } = systems.at(-1)!;
+  const devSentences = data.dev?.count ?? 0;
+  const sentences = data.tests.reduce((sum, { count }) => sum + count, systems.length > 1 ? devSentences : 0);
+  const pairs = corpora.reduce((sum, { lines }) => sum + lines, 0);
+  if (!steps.some(({ kind }) => kind === "hybrid")) return closingSeconds(sentences, pairs, context);
+  const tuned = Math.min(devSentences, mostTuningPairs);
+  return closingSeconds(0, 2 * pairs, context) + hybridSeconds(sentences + tuned, sizing?.cost, budget, context);
+}
 
 /**
  * Builds a translator, and leaves `model/`, `results.json` and `report.html` in `out`. The model is that of the
@@ -32,17 +57,16 @@ const tolerance = 1.05;
 export async function runProject(options: RunOptions): Promise<Results> {
   const budget = budgetOf(options);
   const rows = options.row === undefined ? [] : [String(options.row)];
-  return withWorkspace(options, { budget, rows, writes: ["model", ...resultNames] }, async (workspace) => {
+  const measures = rows.length === 0 ? wantsNetwork(budget, options.training) : ["neural", "hybrid"].includes(rows[0]);
+  return withWorkspace(options, { budget, rows, writes: ["model", ...resultNames], measures }, async (workspace) => {
     const { draft, executor, execute, outputs, scratch } = workspace;
     requireTestSet(workspace);
     const planner = new Planner(draft);
     const systems =
       rows.length === 0 ? planner.rivals() : rows.map((row) => planOrRefuse(row, () => planner.system(row)));
-    const { tests, dev } = draft.data;
-    const sentences = tests.reduce((sum, { count }) => sum + count, systems.length > 1 ? dev!.count : 0);
-    const pairs = systems.at(-1)!.corpora.reduce((sum, { lines }) => sum + lines, 0);
+    announce(draft, systems);
     const seconds = budget.minutes && 60 * budget.minutes;
-    await execute({ endSeconds: seconds && seconds - closingSeconds(sentences, pairs, options) });
+    await execute({ endSeconds: seconds && seconds - reservedSeconds(draft, systems) });
 
     const { ranked, devChrf } = await rankRivals(workspace, systems);
     const results = { ...(await gatherResults(workspace, ranked)), devChrf };

@@ -16,6 +16,7 @@ import { hashFile, type Input, type Step } from "./graph/step.js";
 import type { PreparedData } from "./prepared.js";
 import { corpusFiles, loadProject, pathInProject, type Project } from "./project.js";
 import { checkRows, Unbuildable } from "./rows.js";
+import { smallestNetwork } from "./sizing.js";
 import { neuralKinds, runApart, singleThreadedKinds, stepKinds } from "./steps/kinds.js";
 
 const defaultJobCores = 2;
@@ -51,6 +52,8 @@ interface Job {
   rows: readonly string[];
   /** The names in the folder that the work will write. */
   writes: readonly string[];
+  /** The plan depends on the machine's speed. */
+  measures?: boolean;
 }
 
 async function readOwnInputs(project: Project, signal?: AbortSignal): Promise<OwnInputs> {
@@ -64,8 +67,15 @@ async function readOwnInputs(project: Project, signal?: AbortSignal): Promise<Ow
   };
 }
 
+/** It is a step, so that a resumed run finds the same speed, and makes the same plan of it. */
+async function measureMachine(executor: Executor, { minutes }: Budget): Promise<number | undefined> {
+  if (minutes === undefined) return undefined;
+  const settings = { training: smallestNetwork, minutes };
+  return (await executor.run<number>({ id: "speed", kind: "speed", title: "Measuring this machine", settings })).result;
+}
+
 export function resourcesFor(kind: string, settings: SlurmSettings = {}, threads?: number, device = "cpu"): Resources {
-  const onGpu = device !== "cpu" && [...neuralKinds, "translate"].includes(kind);
+  const onGpu = device !== "cpu" && [...neuralKinds, "translate", "hybrid"].includes(kind);
   const resources = {
     cpus: defaultJobCores,
     ...(onGpu && { gres: "gpu:1" }),
@@ -78,7 +88,7 @@ export function resourcesFor(kind: string, settings: SlurmSettings = {}, threads
 /** Checks all that can be checked quickly, locks the folder, prepares the data, and then does `work`. */
 export async function withWorkspace<Result>(
   options: WorkspaceOptions,
-  { budget, rows, writes }: Job,
+  { budget, rows, writes, measures }: Job,
   work: (workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
   const { out: folder, seed, threads, device, signal, onProgress, preset } = options;
@@ -104,7 +114,9 @@ export async function withWorkspace<Result>(
     const settings = { project: { ...project, recipes: undefined, slurm: undefined }, files };
     const step = { id: prepareStep, kind: "prepare", title: "Preparing the data", settings };
     const { result: data } = await executor.run<PreparedData>(step);
-    const draft = new Draft(project, data, ownInputs, budget, { ...context, training });
+    // A cluster's nodes are not this machine.
+    const speed = measures && options.executor !== "slurm" ? await measureMachine(executor, budget) : undefined;
+    const draft = new Draft(project, data, ownInputs, { ...budget, speed }, { ...context, training });
     const lists = [ownInputs.lexicon ?? [], Object.values(ownInputs.vectors ?? {})].flat();
     const inputs = [...(await hashAll([project.file, project.glossary])), ...files, ...lists].map(
       ({ path, sha256 }) => ({ path: pathInProject(project, path), sha256 }),

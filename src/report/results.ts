@@ -44,7 +44,7 @@ export const sweptName = ({ row, setting, value }: Swept): string => `${row}, ${
 
 /** What is known of a system before it is scored. */
 export interface SystemFacts {
-  /** A row's number, `control`, `phrase`, `neural`, or the name of one of the project's recipes. */
+  /** A row's number, `control`, one of Kindred's own rows, or the name of one of the project's recipes. */
   name: string;
   description: string;
   /** All the updates that the model has had, and how many of them were row 1's, if it continued from there. */
@@ -94,7 +94,15 @@ export interface Evaluation {
 export interface Results extends Evaluation {
   format: 1;
   languages: { source: string; target: string; related?: string };
-  settings: { version: string; minutes?: number; steps?: number; seeds: number[]; threads: number; training?: object };
+  settings: {
+    version: string;
+    minutes?: number;
+    steps?: number;
+    speed?: number;
+    seeds: number[];
+    threads: number;
+    training?: object;
+  };
   /** Working time, with that of earlier attempts and of reused steps. */
   seconds: number;
   /** If a run built rival systems: the dev chrF of each. The best is the first of `systems`, and its model is kept. */

@@ -19,9 +19,9 @@ const qualityBands = [
 const smallTestSet = 300;
 const fewRealPairs = 20_000;
 
-function choice([kept, other]: SystemResult[], devChrf: Record<string, number>): string {
-  const [ours, theirs] = [kept, other].map(({ name }) => formatScore(devChrf[name]));
-  return `It is the ${kept.name} model, which scored ${ours} chrF on the dev set against the ${other.name} model's ${theirs}.`;
+function choice([kept, ...others]: SystemResult[], devChrf: Record<string, number>): string {
+  const rest = others.map(({ name }) => `${name} ${formatScore(devChrf[name])}`).join(", ");
+  return `It is the ${kept.name} model, which scored the best chrF on the dev set: ${formatScore(devChrf[kept.name])} (${rest}).`;
 }
 
 function quality({ languages, test, copy, systems, devChrf }: Results, best: SystemResult): string {
@@ -94,8 +94,7 @@ function next({ settings, languages, realPairs, test }: Results, best: SystemRes
       (stillLearning
         ? `Train for longer, with a larger ${longer}: the dev loss was lowest at the very end.`
         : "More time alone is unlikely to help: the dev loss had stopped falling. Add data."),
-    best.updates === 0 &&
-      `A neural model may overtake this one with much more data or time: try several times the ${longer}.`,
+    best.updates === 0 && `A neural model may improve on this one, given more time: try several times the ${longer}.`,
     !languages.related && "Add pairs in a related language, and name it as `related:` in the project file.",
     realPairs < fewRealPairs &&
       `Add real pairs like the text that you want to translate: there are ${formatCount(realPairs)} now.`,

@@ -2,14 +2,14 @@
 import { createHash } from "node:crypto";
 import { basename, dirname, join, resolve } from "node:path";
 import type { PairFiles } from "../corpus/parallel.js";
-import { eightBitProductsAreExact } from "../graph/linear.js";
+import { type Arithmetic, eightBitProductsAreExact } from "../graph/linear.js";
 import { checkDevice } from "../graph/runtime.js";
 import { checkModelDestination } from "../model/folder.js";
 import type { ModelLanguages } from "../model/languages.js";
 import { type NeuralModel, saveNeuralModel } from "../model/neural.js";
 import { encodeSafetensors, type Weights } from "../model/safetensors.js";
 import { type Context, seedOf, threadsOf } from "../system/context.js";
-import { checkArchitectureOn, precisionOn } from "../system/devices.js";
+import { checkArchitectureOn, type Device, precisionOn } from "../system/devices.js";
 import { UserError } from "../system/errors.js";
 import { Stopwatch } from "../system/stopwatch.js";
 import { Checkpoints } from "./checkpoint.js";
@@ -47,6 +47,11 @@ function digest(parts: (string | Uint8Array)[]): string {
   return parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("hex");
 }
 
+export async function trainingArithmetic(device?: Device, precision?: Settings["precision"]): Promise<Arithmetic> {
+  const asked = precisionOn(device, precision) ?? "int8";
+  return asked === "int8" && !(await eightBitProductsAreExact()) ? "uint8" : asked;
+}
+
 export async function trainNeural(
   options: NeuralOptions,
   prepare: (settings: Settings) => Promise<Material>,
@@ -59,8 +64,7 @@ export async function trainNeural(
   }
   designOf(settings, settings.vocabulary ?? 1);
   await checkModelDestination(options.out);
-  const asked = precisionOn(options.device, settings.precision) ?? "int8";
-  const precision = asked === "int8" && !(await eightBitProductsAreExact()) ? "uint8" : asked;
+  const precision = await trainingArithmetic(options.device, settings.precision);
   checkArchitectureOn(options.device, settings.arch);
   await checkDevice(options.device);
 

@@ -25,6 +25,7 @@ export const settingsSchema = z.object({
     .optional()
     .describe("a Transformer's last layer; linear with topics is the residual form (default: tanh with topics)"),
   sde: z.int().min(0).default(0).describe("soft decoupled encoding of the source, with this many latent words"),
+  glosses: z.int().min(0).default(0).describe("likely translations, by word alignment, to add to each source subword"),
   manyToMany: z.boolean().default(false).describe("learn every corpus in both directions"),
   temperature: z
     .number()
@@ -106,8 +107,8 @@ export function designOf(settings: Settings, vocabulary: number, languages = 1):
   const sde = settings.sde > 0 ? { latent: settings.sde, languages } : undefined;
   const outputLayer = settings.outputLayer ?? (topics && "tanh");
   const layers = { heads, ffn, encoderLayers, decoderLayers, outputLayer };
-  const design: Design =
-    arch === "rnn" ? { arch, width, vocabulary, topics, sde } : { arch, width, ...layers, vocabulary, topics, sde };
+  const common = { width, vocabulary, topics, sde, glosses: settings.glosses || undefined };
+  const design: Design = arch === "rnn" ? { arch, ...common } : { arch, ...common, ...layers };
   const problem = designProblem(design);
   if (problem) throw new UserError(`There can be no such model: ${problem}.`, { remedy: "Change that setting." });
   return design;

@@ -7,6 +7,7 @@ import { UserError } from "../system/errors.js";
 import { rowCount, rowOf, type Rows } from "../system/packed.js";
 import type { Subwords } from "../text/subwords.js";
 import type { Examples } from "./examples.js";
+import { learnGlosses } from "./glosses.js";
 import { flagOf, overlay, type Settings } from "./settings.js";
 import { wordTopics } from "./word-topics.js";
 
@@ -15,6 +16,7 @@ export function settingsForTuning<Asked extends Partial<Settings>>(design: Desig
   const { topics, sde, ...sizes } = design;
   const fixed: Partial<Settings> = {
     ...(design.arch === "transformer" && { outputLayer: "linear" }),
+    glosses: 0,
     ...sizes,
     sde: sde?.latent ?? 0,
     ...(topics && { topics: topics.kind, topicCount: topics.count, topicWindow: topics.window }),
@@ -63,6 +65,10 @@ export async function freshModel(
   };
   const weights = initialWeights(design, seedOf(context));
   for (const [name, count] of Object.entries(counted)) weights.get(name)?.data.set(await count());
+  if (design.glosses) {
+    const glosses = await learnGlosses(examples, vocabulary, design.glosses, context);
+    for (const [part, data] of Object.entries(glosses)) weights.get(`glosses.${part}`)!.data.set(data);
+  }
   return { design, subwords, weights };
 }
 

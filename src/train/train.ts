@@ -1,5 +1,6 @@
+import { networkConfig } from "../hybrid/folder.js";
 import { readModelConfig } from "../model/folder.js";
-import { type ModelLanguages, markersFor } from "../model/languages.js";
+import { isMainDirection, type ModelLanguages, markersFor } from "../model/languages.js";
 import { loadNeuralModel } from "../model/neural.js";
 import { seedOf } from "../system/context.js";
 import { UserError } from "../system/errors.js";
@@ -28,7 +29,7 @@ async function loadStartingModel(folder: string) {
   if (config.architecture === "phrase") {
     throw new UserError("Only a neural model can be fine-tuned.", { file: folder, remedy: "Train a new one." });
   }
-  return { folder, config, model: await loadNeuralModel(folder, config) };
+  return { folder, config, model: await loadNeuralModel(folder, networkConfig({ folder, config })) };
 }
 
 function withPreset(options: TrainOptions): TrainOptions {
@@ -44,9 +45,7 @@ export async function trainModel(given: TrainOptions): Promise<TrainingResult> {
   const start = from === undefined ? undefined : await loadStartingModel(from);
   const { sourceLanguage = start?.config.sourceLanguage, targetLanguage = start?.config.targetLanguage } = given;
   const known: ModelLanguages = { ...start?.config, sourceLanguage, targetLanguage };
-  const keepsDirection =
-    sourceLanguage === start?.config.sourceLanguage && targetLanguage === start?.config.targetLanguage;
-  if ((known.otherSources ?? known.otherTargets) && !keepsDirection) {
+  if ((known.otherSources ?? known.otherTargets) && !isMainDirection(start!.config, known)) {
     throw new UserError("Fine-tuning cannot change the main direction of a model of several languages.", {
       file: from,
       remedy: "Name the text's languages with --languages instead.",

@@ -1,6 +1,7 @@
+import { hybridParts, networkConfig } from "../hybrid/folder.js";
 import type { Engine } from "../model/engine.js";
 import type { ModelConfig } from "../model/folder.js";
-import type { Direction } from "../model/languages.js";
+import { type Direction, isMainDirection } from "../model/languages.js";
 import { type Device, precisionOn } from "../system/devices.js";
 import { UserError } from "../system/errors.js";
 
@@ -25,6 +26,12 @@ export async function loadEngine(
     const { loadPhraseEngine } = await import("../phrase/engine.js");
     return loadPhraseEngine(folder, config);
   }
+  const settings = { threads: 1, precision: precisionOn(device, precision), device, direction };
+  // The phrase table has only the main direction.
+  if (config.architecture === "hybrid" && isMainDirection(config, direction ?? config)) {
+    const { loadHybridEngine } = await import("../hybrid/engine.js");
+    return loadHybridEngine(hybridParts({ folder, config }), settings);
+  }
   const { loadNeuralEngine } = await import("../decode/engine.js");
-  return loadNeuralEngine(folder, config, { threads: 1, precision: precisionOn(device, precision), device, direction });
+  return loadNeuralEngine(folder, networkConfig({ folder, config }), settings);
 }

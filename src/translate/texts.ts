@@ -9,7 +9,8 @@ import { Masker } from "./spans.js";
 import type { GlossaryEntry, TranslateOptions, Translation } from "./translation.js";
 
 /** A sentence of less confidence is among its line's `doubts`. Word-for-word probabilities run lower than a network's. */
-const lowConfidenceOf = (architecture?: string) => (architecture === "phrase" ? 0.15 : 0.35);
+const lowConfidenceOf = (architecture?: string) =>
+  architecture === "phrase" || architecture === "hybrid" ? 0.15 : 0.35;
 
 export interface TextSettings {
   architecture?: string;

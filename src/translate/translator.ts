@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { matchLanguage } from "../corpus/languages.js";
 import type { Lines } from "../corpus/lines.js";
 import { type ModelConfig, readModelConfig, readModelFile } from "../model/folder.js";
-import { type Direction, directionsOf } from "../model/languages.js";
+import { type Direction, directionsOf, isMainDirection } from "../model/languages.js";
 import { type Context, threadsOf } from "../system/context.js";
 import { lanesOn } from "../system/devices.js";
 import { UserError } from "../system/errors.js";
@@ -57,9 +57,7 @@ async function collectGlossary(
 ) {
   const entries =
     typeof own === "string" ? await (await import("./glossary-file.js")).readGlossary(own, direction) : own;
-  const isMain =
-    direction.sourceLanguage === config.sourceLanguage && direction.targetLanguage === config.targetLanguage;
-  if (!isMain || !Object.hasOwn(config.files, glossaryName)) return entries;
+  if (!isMainDirection(config, direction) || !Object.hasOwn(config.files, glossaryName)) return entries;
   const rows = (await readModelFile(folder, config, glossaryName)).toString().split("\n");
   return entries.concat(rows.map((row) => row.split("\t")).map(([source, target = ""]) => ({ source, target })));
 }

@@ -12,7 +12,7 @@ import { leastAgreement, subject } from "./subject.js";
 const path = scratch();
 let given;
 beforeAll(async () => {
-  given = await subject();
+  given = await subject({ glosses: 2, steps: 400 });
   for (const precision of ["fp32", "int8"] as const) {
     await exportModel({ model: given.model, format: "ctranslate2", precision, out: path(precision) });
   }
@@ -45,11 +45,23 @@ test("the fp32 file holds every trained number, with matrices as [outputs, input
   const variables = readVariables(path("fp32"));
   const fingerprint = ({ data }) => data.toSorted().slice(-8).join();
   const stored = new Set([...variables.values()].map(fingerprint));
-  const missing = [...weights].filter(([name, value]) => !name.endsWith(".range") && !stored.has(fingerprint(value)));
+  const missing = [...weights].filter(
+    ([name, value]) => !/\.range$|^glosses/.test(name) && !stored.has(fingerprint(value)),
+  );
   expect(missing.map(([name]) => name)).toEqual([]);
   const memory = variables.get("decoder/layer_0/attention/linear_1/weight");
   expect(memory.shape).toEqual([2 * design.width, design.width]);
   expect(memory.data[design.width]).toBe(weights.get("decoder.0.cross.memory.weight").data[1]);
+});
+
+test("the encoder's embedding has the glosses added", async () => {
+  const { weights, design, subwords } = await loadNeuralModel(given.model, await readModelConfig(given.model));
+  const [id] = subwords.encode("ba");
+  const [table, ids, shares] = ["embedding", "glosses.ids", "glosses.shares"].map((name) => weights.get(name).data);
+  const gloss = (rank) => shares[2 * id + rank] * table[ids[2 * id + rank] * design.width];
+  const { data } = readVariables(path("fp32")).get("encoder/embeddings_0/weight");
+  expect(gloss(0)).not.toBe(0);
+  expect(data[id * design.width]).toBeCloseTo(table[id * design.width] / 2 + gloss(0) + gloss(1), 5);
 });
 
 test("each int8 weight, divided by its row's scale, is the fp32 one to half a step", () => {

@@ -61,7 +61,7 @@ test.each(otherDesigns)("so do those of a model with %j, which CTranslate2 refus
   const expected = await greedy(folder, toySentences);
   expect(new Set(expected).size).toBeGreaterThan(toySentences.length / 2);
   expect(await generate(model, "fp32", toySentences)).toEqual(expected);
-  expect(() => ctranslate2Files(model, "fp32")).toThrow(/CTranslate2 has no .*topics/);
+  await expect(ctranslate2Files(model, "fp32")).rejects.toThrow(/CTranslate2 has no .*topics/);
 });
 
 test.each([

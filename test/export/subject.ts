@@ -9,7 +9,7 @@ import { reversalTask, sequences, tiny } from "../train/reversal.js";
 export async function toyModel(settings = {}): Promise<string> {
   const { path, corpora } = reversalTask(400);
   const size = overlay({ ...tiny, encoderLayers: 2, decoderLayers: 2 }, settings);
-  await trainModel({ ...size, corpora, steps: 120, rate: 0.01, dropout: 0, out: path("model") });
+  await trainModel({ steps: 120, ...size, corpora, rate: 0.01, dropout: 0, out: path("model") });
   return path("model");
 }
 
@@ -40,7 +40,7 @@ export async function subject(settings = {}) {
 
 /** Between them, these use every part that a plain Transformer lacks. */
 export const otherDesigns = [
-  { topics: "ltr", topicCount: 4 },
+  { topics: "ltr", topicCount: 4, glosses: 2 },
   { topics: "ltr-words", topicCount: 2, sde: 8 },
   { arch: "rnn", topics: "etr" },
   { arch: "rnn", topics: "tinmt", topicCount: 2 },

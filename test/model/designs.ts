@@ -22,6 +22,7 @@ export const designs = Object.entries({
   ...Object.fromEntries(["none", ...topicKinds].map((topics) => [`RNN, ${topics}`, { arch: "rnn", topics }])),
   "Transformer, residual ltr": { topics: "ltr", outputLayer: "linear" },
   "Transformer, SDE": { sde: 5 },
+  "Transformer, glosses": { glosses: 2 },
   "RNN, SDE and etr": { arch: "rnn", sde: 5, topics: "etr" },
 }).map(([name, settings]) => [name, tinyDesign(settings)] as const);
 

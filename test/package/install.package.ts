@@ -58,7 +58,7 @@ describe.each([
 
   test("it runs a project", () => {
     const { systems } = JSON.parse(readFileSync(path("run/results.json"), "utf8"));
-    expect(systems.map(({ name }) => name).sort()).toEqual(["neural", "phrase"]);
+    expect(systems.map(({ name }) => name)).toEqual(expect.arrayContaining(["neural", "phrase", "hybrid"]));
     expect(readFileSync(path("run/report.html"), "utf8")).toContain("BLEU");
   });
 

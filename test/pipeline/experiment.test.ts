@@ -29,6 +29,7 @@ describe("an experiment on a made-up family", () => {
     const unsupervised = "translation into qal (unsupervised, greedy)";
     const [row8, row11] = [row7, row10].map((row) => `${row} > ${unsupervised}`);
     const converted = `${base[1]} > word substitution (default dictionary)`;
+    const neural = [base[0], converted, "Monolingual qap > translation into qal (phrase, beam)"];
     expect(Object.fromEntries(results.systems.map(({ name }) => [name, sources(results, name)]))).toEqual({
       1: base,
       control: base,
@@ -45,7 +46,9 @@ describe("an experiment on a made-up family", () => {
       12: [...base, row7, row10],
       13: [...base, row7, row8, row10, row11],
       phrase: [base[0], converted],
-      neural: [...base, converted],
+      unaugmented: [base[0]],
+      neural,
+      hybrid: neural,
     });
   });
 
@@ -72,7 +75,11 @@ describe("an experiment on a made-up family", () => {
 
   it("gives the rows equal updates, and does shared work once", () => {
     const unequal = results.systems.filter(({ updates }) => updates !== 240);
-    expect(Object.fromEntries(unequal.map(({ name, updates }) => [name, updates]))).toEqual({ 1: 120, phrase: 0 });
+    expect(Object.fromEntries(unequal.map(({ name, updates }) => [name, updates]))).toEqual({
+      1: 120,
+      phrase: 0,
+      unaugmented: 0,
+    });
     const titles = results.steps.map(({ title }) => title);
     for (const title of ["Training row 1", "Inducing the paper dictionary", "Translating qap text into qar"]) {
       expect(titles.filter((other) => other === title)).toHaveLength(1);
@@ -125,10 +132,11 @@ it("skips a row whose data is missing, and takes the model's settings as flags",
 it("tags the targets that are not real, into the low-resource language, over several seeds", async () => {
   const path = family(familyProject.replace("source: qal\ntarget: qap", "source: qap\ntarget: qal\nrelatedTo: qal"));
   const options = { ...settings, project: path("kindred.yaml"), out: path("out") };
-  const results = await runExperiment({ ...options, steps: 5, seeds: 2, rows: ["neural"] });
+  const results = await runExperiment({ ...options, steps: 5, seeds: 2, rows: ["neural", 1] });
   const [system] = results.systems;
-  expect(sources(results, "neural")[3]).toBe(`Monolingual qal > ${into("qap")}`);
-  expect(system.corpora.map(({ tag }) => tag)).toEqual([undefined, 0, 1, undefined]);
+  expect(sources(results, "neural")[2]).toBe("Monolingual qal > translation into qap (phrase, beam)");
+  expect(system.corpora.map(({ tag }) => tag)).toEqual([undefined, 1, undefined]);
+  expect(results.systems[1].corpora.map(({ tag }) => tag)).toEqual([undefined, 0]);
   expect(system.bleuBySeed).toHaveLength(2);
   expect(system.relatedOnlyShare).toBeDefined();
   expect(results.referenceRelatedOnlyShare).toBe(0);

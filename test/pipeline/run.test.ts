@@ -9,6 +9,7 @@ import { commandPath, kindred } from "../harness.js";
 import { family, familyProject, tinyModel, words } from "./family.js";
 
 const quick = { training: tinyModel, threads: 1, steps: 10 };
+const rivals = ["phrase", "unaugmented", "neural", "hybrid"];
 const ranAgain = ({ steps }: Results) => steps.filter(({ reused }) => !reused).map(({ title }) => title);
 
 describe("a run", () => {
@@ -33,24 +34,40 @@ describe("a run", () => {
     expect(scores.chrf.score).toBeCloseTo(results.systems[0].chrf, 1);
   });
 
-  it("keeps the engine that does better on the dev set, and says so", async () => {
+  it("keeps the rival that does best on the dev set, and says so", async () => {
     const { devChrf, systems } = await run();
-    expect(devChrf!.phrase).toBeGreaterThan(devChrf!.neural);
-    expect(systems.map(({ name }) => name)).toEqual(["phrase", "neural"]);
-    expect(JSON.parse(readFileSync(path("run/model/config.json"), "utf8")).architecture).toBe("phrase");
-    expect(readFileSync(path("run/report.html"), "utf8")).toContain("It is the phrase model, which scored");
+    expect(systems.map(({ name }) => name).sort()).toEqual(rivals.toSorted());
+    expect(devChrf![systems[0].name]).toBe(Math.max(...Object.values(devChrf!)));
+    expect(devChrf!.phrase).toBeGreaterThan(Math.max(devChrf!.unaugmented, devChrf!.neural));
+    expect(JSON.parse(readFileSync(path("run/model/config.json"), "utf8")).architecture).toBe(systems[0].name);
+    const report = readFileSync(path("run/report.html"), "utf8");
+    expect(report).toContain(`It is the ${systems[0].name} model, which scored`);
+    expect(report).toContain("Better than unaugmented, by more than chance");
   });
 
   it("builds no neural model on a budget of a few minutes", async () => {
     const { systems } = await runProject({ project: path("kindred.yaml"), out: path("short"), minutes: 2, threads: 1 });
-    expect(systems.map(({ name }) => name)).toEqual(["phrase"]);
+    expect(systems.map(({ name }) => name)).toEqual(["phrase", "unaugmented"]);
+  });
+
+  it("follows the same plan when it is resumed, with a network sized to the speed that it measured", async () => {
+    async function planOf(threads: number) {
+      const stop = new AbortController();
+      const onProgress = ({ message }) => message?.startsWith("The plan") && stop.abort(message);
+      const options = { project: path("kindred.yaml"), out: path("planned"), minutes: 5, threads, onProgress };
+      await expect(runProject({ ...options, signal: stop.signal })).rejects.toBeDefined();
+      return stop.signal.reason;
+    }
+    const plan = await planOf(1);
+    expect(plan).toMatch(/Tuning the hybrid model.*tokens a second.*--width 128/s);
+    expect(await planOf(2)).toBe(plan);
   });
 
   it("does again only what an edit affects", async () => {
     expect(ranAgain(await run())).toEqual([]);
     writeFileSync(path("terms.tsv"), `${words.qal[2]}\tOutcome\n`);
     expect(ranAgain(await run())).toEqual(
-      ["phrase", "neural"].flatMap((name) => [
+      rivals.flatMap((name) => [
         "Adding the glossary",
         `Testing the ${name} model`,
         `Trying the ${name} model on the dev set`,
@@ -59,7 +76,7 @@ describe("a run", () => {
     appendFileSync(path("text.qap"), `${words.qap.slice(0, 6).join(" ")}\n`);
     const again = ranAgain(await run());
     expect(again).toContain("Training the phrase model");
-    expect(again.join()).not.toMatch(/neural|dictionary/);
+    expect(again.join()).not.toContain("dictionary");
   });
 
   it("refuses to replace an edited model card", async () => {

@@ -15,6 +15,8 @@ export interface SettingsByKind {
   train: learn.TrainSettings;
   unsupervised: learn.UnsupervisedSettings;
   phrases: learn.PhraseSettings;
+  hybrid: learn.HybridSettings;
+  speed: learn.SpeedSettings;
   context: learn.ContextSettings;
   substitute: convert.SubstituteSettings;
   translate: convert.TranslateSettings;
@@ -30,6 +32,8 @@ export const stepKinds: Record<keyof SettingsByKind, StepKind> = {
   train: { revision: 1, run: learn.train },
   unsupervised: { revision: 2, run: learn.trainWithoutPairs },
   phrases: { revision: 1, run: learn.trainPhrases },
+  hybrid: { revision: 1, run: learn.joinModels },
+  speed: { revision: 1, run: learn.measureSpeed },
   context: { revision: 1, run: learn.trainContext },
   substitute: { revision: 1, run: convert.substitute },
   translate: { revision: 1, run: convert.translate },

@@ -112,3 +112,25 @@ export async function trainContext(settings: WithPaths<ContextSettings>, context
   const { trainConverter } = await import("../../phrase/converter.js");
   await trainConverter({ ...context, ...settings, out: join(context.out, modelName) });
 }
+
+export interface HybridSettings {
+  phrase: Output;
+  network: Output;
+  dev: { source: Output; target: Output };
+}
+
+export async function joinModels(settings: WithPaths<HybridSettings>, context: StepContext): Promise<void> {
+  const { buildHybridModel } = await import("../../hybrid/tune.js");
+  await buildHybridModel({ ...context, ...settings, out: join(context.out, modelName) });
+}
+
+export interface SpeedSettings {
+  training: Partial<NeuralSettings>;
+  /** The run's budget, so that another budget measures afresh, and a resumed run does not. */
+  minutes: number;
+}
+
+export async function measureSpeed({ training }: SpeedSettings, context: StepContext): Promise<number> {
+  const { trainingSpeed } = await import("../../train/speed.js");
+  return trainingSpeed(training, context);
+}

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readModelConfig, readModelFile, writeModelFolder } from "../../model/folder.js";
+import { readModelConfig, readModelFiles, writeModelFolder } from "../../model/folder.js";
 import { formatGlossary } from "../../translate/glossary-file.js";
 import type { GlossaryEntry } from "../../translate/translation.js";
 import type { Output, StepContext, WithPaths } from "../graph/step.js";
@@ -8,9 +8,7 @@ import { modelName } from "./names.js";
 /** Copies a model, with more files in its folder. */
 export async function extendModel(from: string, to: string, added: Record<string, string>): Promise<void> {
   const config = await readModelConfig(from);
-  const files: Record<string, Uint8Array> = {};
-  for (const name of Object.keys(config.files)) files[name] = await readModelFile(from, config, name);
-  await writeModelFolder(to, config, { ...files, ...added });
+  await writeModelFolder(to, config, { ...(await readModelFiles(from, config)), ...added });
 }
 
 export interface GlossarySettings {

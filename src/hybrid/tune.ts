@@ -1,0 +1,93 @@
+/** Joins a phrase-based and a neural model into a hybrid one, with weights tuned on a dev set. */
+import { collectLines } from "../corpus/lines.js";
+import { type PairFiles, readPairs } from "../corpus/parallel.js";
+import { bleuMetric } from "../metrics/bleu.js";
+import { addStatistics } from "../metrics/metric.js";
+import { maximizeExpectedBleu } from "../phrase/expected-bleu.js";
+import { chooseTuningPairs } from "../phrase/tune.js";
+import { type Candidate, withStatistics } from "../phrase/tune.worker.js";
+import { backgroundRunner } from "../system/background.js";
+import { type Context, threadsOf } from "../system/context.js";
+import { lanesOn, precisionOn } from "../system/devices.js";
+import { loadHybridEngine } from "./engine.js";
+import { featureNames, type HybridWeights, scoreOf, startingWeights } from "./features.js";
+import { readStored, type Stored, writeHybridModel } from "./folder.js";
+
+type Parts = Record<"phrase" | "network", Stored>;
+type Pair = [source: string, reference: string];
+
+/** With fewer, starting a process takes longer than the work. */
+const leastPairsInShard = 100;
+const rounds = 4;
+
+/** The surface has two hills, one where each model mostly has its way, so tuning starts on both. */
+const starts: HybridWeights[] = [
+  startingWeights,
+  { ...startingWeights, phraseScore: 0.4, networkScore: 1, phraseWords: 1, networkOnly: 0, networkOnlyLength: 0 },
+];
+
+async function listCandidates({ parts, pairs, device, signal }: { parts: Parts; pairs: Pair[] } & Context) {
+  const engine = await loadHybridEngine({ ...parts, weights: [] }, { device, precision: precisionOn(device) });
+  try {
+    const lists = await engine.propose(
+      pairs.map(([source]) => source),
+      { signal },
+    );
+    return lists.map((list, index) => withStatistics(list, pairs[index][1]));
+  } finally {
+    await engine.close();
+  }
+}
+
+export const operations = { listCandidates };
+
+/** Processes, and not threads, because a thread cannot be stopped while it is inside the runtime. */
+async function listInShards(parts: Parts, pairs: Pair[], context: Context): Promise<Candidate[][]> {
+  const { device, signal } = context;
+  const count = Math.min(lanesOn(device, threadsOf(context)), Math.ceil(pairs.length / leastPairsInShard));
+  if (count <= 1) return listCandidates({ parts, pairs, device, signal });
+  const shards = Array.from({ length: count }, (_, shard) => pairs.filter((_, index) => index % count === shard));
+  const run = backgroundRunner<typeof operations>("hybrid/tune.js");
+  const lists = await Promise.all(shards.map((pairs) => run("listCandidates", { parts, pairs, device, signal })));
+  return pairs.map((_, index) => lists[index % count][Math.floor(index / count)]);
+}
+
+function bleuWith(lists: Candidate[][], weights: number[]): number {
+  const metric = bleuMetric();
+  const totals = new Float64Array(metric.size);
+  for (const list of lists) {
+    const scores = list.map(({ features }) => scoreOf(features, weights));
+    addStatistics(totals, list[scores.indexOf(Math.max(...scores))].statistics);
+  }
+  return metric.score(totals);
+}
+
+/** The weights with the best BLEU on these candidates, of those that tuning passes through. */
+export async function tuneHybridWeights(lists: Candidate[][], signal?: AbortSignal): Promise<HybridWeights> {
+  let best = { weights: startingWeights, bleu: -1 };
+  for (const start of lists.length > 0 ? starts : []) {
+    let vector = featureNames.map((name) => start[name]);
+    for (let round = 0; round < rounds; round++) {
+      vector = await maximizeExpectedBleu(lists, vector, vector, signal);
+      const bleu = bleuWith(lists, vector);
+      const weights = Object.fromEntries(featureNames.map((name, index) => [name, vector[index]])) as HybridWeights;
+      if (bleu > best.bleu) best = { weights, bleu };
+    }
+  }
+  return best.weights;
+}
+
+export interface HybridOptions extends Context {
+  /** The folders of two models with the same main direction. */
+  phrase: string;
+  network: string;
+  dev: PairFiles;
+  out: string;
+}
+
+export async function buildHybridModel(options: HybridOptions): Promise<void> {
+  const parts = { phrase: await readStored(options.phrase), network: await readStored(options.network) };
+  const pairs = chooseTuningPairs(await collectLines(readPairs(options.dev.source, options.dev.target)));
+  const weights = await tuneHybridWeights(await listInShards(parts, pairs, options), options.signal);
+  await writeHybridModel(options.out, parts, weights);
+}
