@@ -8,8 +8,8 @@ import { loadPhraseEngine, type PhraseEngine } from "../phrase/engine.js";
 import { featuresOf, scoreOf } from "./features.js";
 import type { Stored } from "./folder.js";
 
-const phraseCandidates = 30;
-const networkCandidates = 4;
+const phraseCandidates = 50;
+const networkCandidates = 8;
 
 export interface Candidate extends Hypothesis {
   features: Float32Array;

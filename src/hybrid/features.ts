@@ -27,7 +27,7 @@ export const featureNames = Object.keys(startingWeights) as (keyof HybridWeights
 const surprising = -6;
 const longestNgram = 4;
 /** Both models are too sure of their best. Scores are multiplied by this before they become chances. */
-const flattening = 0.5;
+const flattening = 0.25;
 
 export interface Proposal {
   text: string;

@@ -2,6 +2,7 @@
 import { collectLines } from "../corpus/lines.js";
 import { type PairFiles, readPairs } from "../corpus/parallel.js";
 import { bleuMetric } from "../metrics/bleu.js";
+import { chrfMetric } from "../metrics/chrf.js";
 import { addStatistics } from "../metrics/metric.js";
 import { maximizeExpectedBleu } from "../phrase/expected-bleu.js";
 import { chooseTuningPairs } from "../phrase/tune.js";
@@ -26,6 +27,21 @@ const starts: HybridWeights[] = [
   { ...startingWeights, phraseScore: 0.4, networkScore: 1, phraseWords: 1, networkOnly: 0, networkOnlyLength: 0 },
 ];
 
+const [bleu, chrf] = [bleuMetric(), chrfMetric()];
+
+/** BLEU alone would trade the phrase table's rare words for the network's fluency, which chrF counts as a loss. */
+const objective = {
+  size: bleu.size + chrf.size,
+  score: (totals: Float64Array) => bleu.score(totals.subarray(0, bleu.size)) + chrf.score(totals.subarray(bleu.size)),
+};
+
+function withBothStatistics(translations: Omit<Candidate, "statistics">[], reference: string): Candidate[] {
+  return withStatistics(translations, reference).map((candidate) => ({
+    ...candidate,
+    statistics: [...candidate.statistics, ...chrf.statistics(candidate.text, [reference])],
+  }));
+}
+
 async function listCandidates({ parts, pairs, device, signal }: { parts: Parts; pairs: Pair[] } & Context) {
   const engine = await loadHybridEngine({ ...parts, weights: [] }, { device, precision: precisionOn(device) });
   try {
@@ -33,7 +49,7 @@ async function listCandidates({ parts, pairs, device, signal }: { parts: Parts; 
       pairs.map(([source]) => source),
       { signal },
     );
-    return lists.map((list, index) => withStatistics(list, pairs[index][1]));
+    return lists.map((list, index) => withBothStatistics(list, pairs[index][1]));
   } finally {
     await engine.close();
   }
@@ -52,26 +68,25 @@ async function listInShards(parts: Parts, pairs: Pair[], context: Context): Prom
   return pairs.map((_, index) => lists[index % count][Math.floor(index / count)]);
 }
 
-function bleuWith(lists: Candidate[][], weights: number[]): number {
-  const metric = bleuMetric();
-  const totals = new Float64Array(metric.size);
+function scoreWith(lists: Candidate[][], weights: number[]): number {
+  const totals = new Float64Array(objective.size);
   for (const list of lists) {
     const scores = list.map(({ features }) => scoreOf(features, weights));
     addStatistics(totals, list[scores.indexOf(Math.max(...scores))].statistics);
   }
-  return metric.score(totals);
+  return objective.score(totals);
 }
 
-/** The weights with the best BLEU on these candidates, of those that tuning passes through. */
+/** The weights that do best on these candidates, of those that tuning passes through. */
 export async function tuneHybridWeights(lists: Candidate[][], signal?: AbortSignal): Promise<HybridWeights> {
-  let best = { weights: startingWeights, bleu: -1 };
+  let best = { weights: startingWeights, score: -1 };
   for (const start of lists.length > 0 ? starts : []) {
     let vector = featureNames.map((name) => start[name]);
     for (let round = 0; round < rounds; round++) {
-      vector = await maximizeExpectedBleu(lists, vector, vector, signal);
-      const bleu = bleuWith(lists, vector);
+      vector = await maximizeExpectedBleu(lists, vector, vector, signal, objective);
+      const score = scoreWith(lists, vector);
       const weights = Object.fromEntries(featureNames.map((name, index) => [name, vector[index]])) as HybridWeights;
-      if (bleu > best.bleu) best = { weights, bleu };
+      if (score > best.score) best = { weights, score };
     }
   }
   return best.weights;

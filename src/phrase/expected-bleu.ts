@@ -5,9 +5,11 @@
  */
 import { setImmediate } from "node:timers/promises";
 import { bleuMetric } from "../metrics/bleu.js";
+import type { Metric } from "../metrics/metric.js";
 import type { Candidate } from "./tune.worker.js";
 
-const metric = bleuMetric();
+type Objective = Pick<Metric, "size" | "score">;
+
 const steps = 40;
 const stepSize = 0.05;
 /** BLEU points, times sentences, that it costs to move a weight by one typical step from where it started. */
@@ -23,6 +25,7 @@ class Pool {
   constructor(
     lists: readonly Candidate[][],
     private readonly width: number,
+    private readonly metric: Objective,
   ) {
     const candidates = lists.flat();
     for (const list of lists) this.starts.push(this.starts.at(-1)! + list.length);
@@ -37,7 +40,7 @@ class Pool {
 
   /** The expected statistics of the whole set. */
   expect(weights: Float64Array): Float64Array {
-    const { features, statistics, probabilities, starts, width } = this;
+    const { features, statistics, probabilities, starts, width, metric } = this;
     const totals = new Float64Array(metric.size);
     for (let sentence = 0; sentence < starts.length - 1; sentence++) {
       const [first, end] = [starts[sentence], starts[sentence + 1]];
@@ -56,7 +59,7 @@ class Pool {
 
   /** The gradient by the weights, at those of the latest `expect`, given the gradient by the statistics. */
   gradient(slopes: Float64Array): Float64Array {
-    const { features, statistics, probabilities, starts, width } = this;
+    const { features, statistics, probabilities, starts, width, metric } = this;
     const gradient = new Float64Array(width);
     const gains = new Float64Array(probabilities.length);
     for (let sentence = 0; sentence < starts.length - 1; sentence++) {
@@ -85,7 +88,7 @@ function addScaled(vector: Float64Array, scale: number, rows: Float32Array, offs
 }
 
 /** BLEU's gradient by its statistics. The differences are wide enough to round off the brevity penalty's corner. */
-function slopesOf(totals: Float64Array): Float64Array {
+function slopesOf(totals: Float64Array, metric: Objective): Float64Array {
   return totals.map((total, index) => {
     const change = 0.005 * total;
     const [above, below] = [change, -change].map((by) => metric.score(totals.with(index, total + by)));
@@ -93,19 +96,20 @@ function slopesOf(totals: Float64Array): Float64Array {
   });
 }
 
-/** Improves `start` by Adam, with a pull towards `prior`. */
+/** Improves `start` by Adam, with a pull towards `prior`. Another `metric` can stand in for BLEU. */
 export async function maximizeExpectedBleu(
   lists: readonly Candidate[][],
   start: readonly number[],
   prior: readonly number[],
   signal?: AbortSignal,
+  metric: Objective = bleuMetric(),
 ): Promise<number[]> {
-  const pool = new Pool(lists, start.length);
+  const pool = new Pool(lists, start.length, metric);
   const weights = Float64Array.from(start);
   const [means, squares] = [new Float64Array(start.length), new Float64Array(start.length)];
   for (let step = 1; step <= steps; step++) {
     await setImmediate(undefined, { signal });
-    pool.gradient(slopesOf(pool.expect(weights))).forEach((gain, index) => {
+    pool.gradient(slopesOf(pool.expect(weights), metric)).forEach((gain, index) => {
       // A feature with a large weight is one with a small range, and may move further.
       const scale = Math.max(1, Math.abs(prior[index]));
       const slope = gain - ((stiffness / lists.length) * (weights[index] - prior[index])) / scale ** 2;

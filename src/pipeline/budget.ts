@@ -35,8 +35,8 @@ const lexiconLinesPerSecond = 1500;
 
 const batchTokens = 1024;
 export const tokensPerSentence = 20;
-/** Measured: training on this many tokens takes as long as a hybrid model takes over one sentence. */
-const hybridSentenceTokens = 200;
+/** Measured: training on this many tokens takes as long as a hybrid model takes over one character of its source. */
+const hybridTokensPerCharacter = 2.3;
 /** The time that `kindred train`'s default network takes, against the smallest. */
 const defaultNetworkCost = 3;
 const lexiconShare = 0.06;
@@ -107,13 +107,13 @@ export function modelSize({ minutes = Infinity }: Budget): Partial<Settings> | u
 
 /** The time to keep back for a hybrid model, whose network has this `cost`. Its search gains nothing from a GPU. */
 export function hybridSeconds(
-  sentences: number,
+  characters: number,
   cost = defaultNetworkCost,
   { speed = usualSpeed }: Budget,
   context: Context,
 ): number {
   const tokensPerSecond = (context.device ?? "cpu") === "cpu" ? speed : usualSpeed / 2;
-  return 5 + (sentences * hybridSentenceTokens * cost) / tokensPerSecond;
+  return 4 + (characters * hybridTokensPerCharacter * cost) / tokensPerSecond;
 }
 
 /** A model with less than about a minute is best at its end, and validating it would take much of its time. */

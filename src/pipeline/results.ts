@@ -26,7 +26,8 @@ import type { Workspace } from "./workspace.js";
 export const resultNames = ["results.json", "report.html", "table.md", "table.tex"];
 const lexiconSampleSize = 1000;
 
-const linesOf = ({ executor }: Workspace, file: Output) => collectLines(readLines(executor.locate(file).path));
+export const linesOf = ({ executor }: Workspace, file: Output): Promise<string[]> =>
+  collectLines(readLines(executor.locate(file).path));
 
 const resultOf = <Result>({ executor }: Workspace, step: string) => executor.finished.get(step)!.result as Result;
 
@@ -64,15 +65,16 @@ const translationsOf = (workspace: Workspace, { runs }: PlannedSystem, test: num
 const referencesOf = (workspace: Workspace, { references }: EvaluationSet) =>
   Promise.all(references.map((name) => linesOf(workspace, prepared(name))));
 
-/** Best first, by chrF on the dev set. The test set has no say. */
+/** Best first, by the mean of BLEU and chrF on the dev set. The test set has no say. */
 export async function rankRivals(workspace: Workspace, systems: PlannedSystem[]) {
   if (systems.length === 1) return { ranked: systems };
   const references = await referencesOf(workspace, workspace.draft.data.dev!);
-  const devChrf: Record<string, number> = {};
+  const devScores: Record<string, number> = {};
   for (const { name, devTranslation } of systems) {
-    devChrf[name] = chrf(await linesOf(workspace, devTranslation!), references).score;
+    const lines = await linesOf(workspace, devTranslation!);
+    devScores[name] = (bleu(lines, references).score + chrf(lines, references).score) / 2;
   }
-  return { ranked: [...systems].sort((first, second) => devChrf[second.name] - devChrf[first.name]), devChrf };
+  return { ranked: [...systems].sort((first, second) => devScores[second.name] - devScores[first.name]), devScores };
 }
 
 async function candidateOf(workspace: Workspace, system: PlannedSystem): Promise<Candidate> {

@@ -6,12 +6,13 @@ import { formatCount, formatSeconds } from "../report/format.js";
 import type { Results } from "../report/results.js";
 import { note, warn } from "../system/context.js";
 import { budgetOf, closingSeconds, hybridSeconds } from "./budget.js";
-import type { Draft } from "./draft.js";
+import { type Draft, prepared } from "./draft.js";
 import { type PlannedSystem, Planner, wantsNetwork } from "./plan.js";
-import { gatherResults, rankRivals, requireTestSet, resultNames, writeResults } from "./results.js";
+import type { EvaluationSet } from "./prepared.js";
+import { gatherResults, linesOf, rankRivals, requireTestSet, resultNames, writeResults } from "./results.js";
 import { describeSettings } from "./rows.js";
 import { extendModel } from "./steps/model.js";
-import { planOrRefuse, withWorkspace, type WorkspaceOptions } from "./workspace.js";
+import { planOrRefuse, withWorkspace, type Workspace, type WorkspaceOptions } from "./workspace.js";
 
 export interface RunOptions extends WorkspaceOptions {
   /** Working time for everything, over all attempts. Default: 30. */
@@ -36,14 +37,17 @@ function announce({ budget, context, steps }: Draft, systems: PlannedSystem[]): 
 }
 
 /** For all that follows the training of the last system. */
-function reservedSeconds({ data, budget, context, steps }: Draft, systems: PlannedSystem[]): number {
+async function reservedSeconds(workspace: Workspace, systems: PlannedSystem[]): Promise<number> {
+  const { data, budget, context, steps } = workspace.draft;
   const { corpora, sizing } = systems.at(-1)!;
-  const devSentences = data.dev?.count ?? 0;
-  const sentences = data.tests.reduce((sum, { count }) => sum + count, systems.length > 1 ? devSentences : 0);
   const pairs = corpora.reduce((sum, { lines }) => sum + lines, 0);
-  if (!steps.some(({ kind }) => kind === "hybrid")) return closingSeconds(sentences, pairs, context);
-  const tuned = Math.min(devSentences, mostTuningPairs);
-  return closingSeconds(0, 2 * pairs, context) + hybridSeconds(sentences + tuned, sizing?.cost, budget, context);
+  const sourcesOf = async (...sets: EvaluationSet[]) =>
+    (await Promise.all(sets.map(({ source }) => linesOf(workspace, prepared(source))))).flat();
+  const sentences = await sourcesOf(...data.tests, ...(systems.length > 1 ? [data.dev!] : []));
+  if (!steps.some(({ kind }) => kind === "hybrid")) return closingSeconds(sentences.length, pairs, context);
+  const tuned = (await sourcesOf(data.dev!)).slice(0, mostTuningPairs);
+  const characters = [...sentences, ...tuned].reduce((sum, { length }) => sum + length, 0);
+  return closingSeconds(0, 2 * pairs, context) + hybridSeconds(characters, sizing?.cost, budget, context);
 }
 
 /**
@@ -66,10 +70,10 @@ export async function runProject(options: RunOptions): Promise<Results> {
       rows.length === 0 ? planner.rivals() : rows.map((row) => planOrRefuse(row, () => planner.system(row)));
     announce(draft, systems);
     const seconds = budget.minutes && 60 * budget.minutes;
-    await execute({ endSeconds: seconds && seconds - reservedSeconds(draft, systems) });
+    await execute({ endSeconds: seconds && seconds - (await reservedSeconds(workspace, systems)) });
 
-    const { ranked, devChrf } = await rankRivals(workspace, systems);
-    const results = { ...(await gatherResults(workspace, ranked)), devChrf };
+    const { ranked, devScores } = await rankRivals(workspace, systems);
+    const results = { ...(await gatherResults(workspace, ranked)), devScores };
     const staged = join(scratch, "model");
     await rm(scratch, { recursive: true, force: true });
     await extendModel(executor.locate(ranked[0].runs[0].model).path, staged, { "README.md": modelCard(results) });

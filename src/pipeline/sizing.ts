@@ -24,8 +24,8 @@ const mostPasses = 60;
 /** Text that is seen only once or twice cannot be learnt by heart, and dropout would only slow the learning. */
 const dropoutByPasses = [
   { below: 5, dropout: 0 },
-  { below: 20, dropout: 0.1 },
-  { below: 50, dropout: 0.2 },
+  { below: 15, dropout: 0.1 },
+  { below: 40, dropout: 0.2 },
   { below: Infinity, dropout: 0.3 },
 ];
 

@@ -105,8 +105,8 @@ export interface Results extends Evaluation {
   };
   /** Working time, with that of earlier attempts and of reused steps. */
   seconds: number;
-  /** If a run built rival systems: the dev chrF of each. The best is the first of `systems`, and its model is kept. */
-  devChrf?: Record<string, number>;
+  /** If a run built rival systems: the mean of BLEU and chrF on the dev set, for each. The best is the first of `systems`, and its model is kept. */
+  devScores?: Record<string, number>;
   realPairs: number;
   /** Pivot BLEU of related-language text left as it is. */
   unconvertedPivotBleu?: number;

@@ -19,13 +19,13 @@ const qualityBands = [
 const smallTestSet = 300;
 const fewRealPairs = 20_000;
 
-function choice([kept, ...others]: SystemResult[], devChrf: Record<string, number>): string {
-  const rest = others.map(({ name }) => `${name} ${formatScore(devChrf[name])}`).join(", ");
-  return `It is the ${kept.name} model, which scored the best chrF on the dev set: ${formatScore(devChrf[kept.name])} (${rest}).`;
+function choice([kept, ...others]: SystemResult[], devScores: Record<string, number>): string {
+  const rest = others.map(({ name }) => `${name} ${formatScore(devScores[name])}`).join(", ");
+  return `It is the ${kept.name} model, which scored best on the dev set, by the mean of both: ${formatScore(devScores[kept.name])} (${rest}).`;
 }
 
-function quality({ languages, test, copy, systems, devChrf }: Results, best: SystemResult): string {
-  const subject = systems.length > 1 && !devChrf ? `The best system, ${systemLabel(best.name)},` : "The translator";
+function quality({ languages, test, copy, systems, devScores }: Results, best: SystemResult): string {
+  const subject = systems.length > 1 && !devScores ? `The best system, ${systemLabel(best.name)},` : "The translator";
   const meaning =
     best.bleu <= copy.bleu
       ? "That is no better than copying, so it is not yet usable."
@@ -33,7 +33,7 @@ function quality({ languages, test, copy, systems, devChrf }: Results, best: Sys
   return (
     `${subject} scores ${formatScore(best.bleu)} BLEU and ${formatScore(best.chrf)} chrF from ` +
     `${languageName(languages.source)} to ${languageName(languages.target)}, on ${formatCount(test.sentences)} ` +
-    `sentences that it never saw. Copying the source scores ${formatScore(copy.bleu)} BLEU. ${meaning}${devChrf ? ` ${choice(systems, devChrf)}` : ""}`
+    `sentences that it never saw. Copying the source scores ${formatScore(copy.bleu)} BLEU. ${meaning}${devScores ? ` ${choice(systems, devScores)}` : ""}`
   );
 }
 
@@ -104,6 +104,6 @@ function next({ settings, languages, realPairs, test }: Results, best: SystemRes
 }
 
 export function verdictOf(results: Results): Verdict {
-  const best = results.devChrf ? results.systems[0] : bestSystem(results.systems);
+  const best = results.devScores ? results.systems[0] : bestSystem(results.systems);
   return { quality: quality(results, best), helped: helped(results, best), next: next(results, best) };
 }

@@ -35,10 +35,10 @@ describe("a run", () => {
   });
 
   it("keeps the rival that does best on the dev set, and says so", async () => {
-    const { devChrf, systems } = await run();
+    const { devScores, systems } = await run();
     expect(systems.map(({ name }) => name).sort()).toEqual(rivals.toSorted());
-    expect(devChrf![systems[0].name]).toBe(Math.max(...Object.values(devChrf!)));
-    expect(devChrf!.phrase).toBeGreaterThan(Math.max(devChrf!.unaugmented, devChrf!.neural));
+    expect(devScores![systems[0].name]).toBe(Math.max(...Object.values(devScores!)));
+    expect(devScores!.phrase).toBeGreaterThan(Math.max(devScores!.unaugmented, devScores!.neural));
     expect(JSON.parse(readFileSync(path("run/model/config.json"), "utf8")).architecture).toBe(systems[0].name);
     const report = readFileSync(path("run/report.html"), "utf8");
     expect(report).toContain(`It is the ${systems[0].name} model, which scored`);
