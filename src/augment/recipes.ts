@@ -59,12 +59,16 @@ export interface Recipe<Language = Role> {
   isBase?: boolean;
   /** Its network is sized to the machine and to the budget. The paper's rows are all of one size, to be compared. */
   isSized?: boolean;
+  /** The first related language's pairs are only seen converted, unless the model is told its languages. */
+  replacesRelated?: boolean;
   /** Its network is joined with the row `phrase`. */
   isHybrid?: boolean;
 }
 
 /** A recipe as a project file states it: changes to a built-in `row`, or to one with no synthetic data. */
-export interface OwnRecipe extends Partial<Omit<Recipe<string>, "isBase" | "isSized" | "isHybrid">> {
+export interface OwnRecipe extends Partial<
+  Omit<Recipe<string>, "isBase" | "isSized" | "replacesRelated" | "isHybrid">
+> {
   row?: string;
   add: Augmentation<string>[];
   /** The system to compare it with, beside row 1 and the control. */
@@ -152,7 +156,8 @@ export function builtInRecipes(target: "low" | "pivot"): Map<string, Recipe> {
   const neural: Recipe = {
     description: "A neural model",
     add: [substituted, { text: from, chain: [{ translate: into, engine: "phrase", method: "beam" }] }],
-    weights: { low: realWeight, related: 0 },
+    weights: { low: realWeight },
+    replacesRelated: true,
     lexicon: "default",
     fineTune: false,
     isSized: true,

@@ -36,7 +36,9 @@ const lexiconLinesPerSecond = 1500;
 const batchTokens = 1024;
 export const tokensPerSentence = 20;
 /** Measured: training on this many tokens takes as long as a hybrid model takes over one character of its source. */
-const hybridTokensPerCharacter = 2.3;
+const hybridTokensPerCharacter = 2.1;
+/** In a sentence of this many characters, each takes twice as long. */
+const doublingLength = 200;
 /** The time that `kindred train`'s default network takes, against the smallest. */
 const defaultNetworkCost = 3;
 const lexiconShare = 0.06;
@@ -107,12 +109,13 @@ export function modelSize({ minutes = Infinity }: Budget): Partial<Settings> | u
 
 /** The time to keep back for a hybrid model, whose network has this `cost`. Its search gains nothing from a GPU. */
 export function hybridSeconds(
-  characters: number,
+  sentences: readonly string[],
   cost = defaultNetworkCost,
   { speed = usualSpeed }: Budget,
   context: Context,
 ): number {
   const tokensPerSecond = (context.device ?? "cpu") === "cpu" ? speed : usualSpeed / 2;
+  const characters = sentences.reduce((sum, { length }) => sum + length * Math.min(1 + length / doublingLength, 3), 0);
   return 4 + (characters * hybridTokensPerCharacter * cost) / tokensPerSecond;
 }
 

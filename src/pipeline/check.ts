@@ -12,7 +12,7 @@ import { partialPath } from "../system/atomic.js";
 import type { Context } from "../system/context.js";
 import { UserError } from "../system/errors.js";
 import { readGlossary } from "../translate/glossary-file.js";
-import { describePlan } from "./plan.js";
+import { describePlan } from "./rivals.js";
 import { prepareData } from "./prepare.js";
 import type { Languages, PreparedData } from "./prepared.js";
 import { loadProject, pathInProject, type Project } from "./project.js";

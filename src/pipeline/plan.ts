@@ -1,22 +1,13 @@
 /** From rows to the steps that build, train and test them. */
 import type { Recipe, Role } from "../augment/recipes.js";
 import { type Swept, sweptName, systemLabel } from "../report/results.js";
-import { type Context, seedOf } from "../system/context.js";
-import { overlay, type Settings } from "../train/settings.js";
-import {
-  affordableTokens,
-  type Budget,
-  budgetOf,
-  leastMinutesForNeural,
-  tokensPerSentence,
-  vocabularyLines,
-} from "./budget.js";
+import { seedOf } from "../system/context.js";
+import { hasSettings, overlay, type Settings } from "../train/settings.js";
+import { affordableTokens, tokensPerSentence, vocabularyLines } from "./budget.js";
 import { planChain } from "./chains.js";
 import { Converters } from "./converters.js";
-import { Draft, prepared } from "./draft.js";
+import { type Draft, prepared } from "./draft.js";
 import type { Output } from "./graph/step.js";
-import type { PreparedData } from "./prepared.js";
-import type { Project } from "./project.js";
 import { describeSettings, recipeOf, Unbuildable } from "./rows.js";
 import { sizeNetwork, type Sizing } from "./sizing.js";
 import { modelName, textName } from "./steps/names.js";
@@ -64,12 +55,6 @@ interface SystemOptions {
 /** Into the low-resource language, these mark the targets that are not real, so that untagged input gets real ones. */
 const tags = { relatedTarget: 0, convertedTarget: 1, firstOptional: 2 };
 
-const isAsked = (training: Partial<Settings> = {}) => Object.values(training).some((value) => value !== undefined);
-
-/** Whether the default run trains a network. */
-export const wantsNetwork = ({ minutes = Infinity }: Budget, training?: Partial<Settings>): boolean =>
-  minutes >= leastMinutesForNeural || isAsked(training);
-
 export class Planner {
   private readonly texts: Texts;
   private readonly intoLow: boolean;
@@ -86,12 +71,14 @@ export class Planner {
     return { ...bitext, source: pivot, target: near, weight, tag: optionalTag ?? needed };
   }
 
-  private real({ weights = {}, training }: Partial<Recipe>): TrainingCorpus[] {
+  private real({ weights = {}, training, replacesRelated }: Partial<Recipe>): TrainingCorpus[] {
     const { texts, draft } = this;
     const low = this.orient(texts.real("low"), weights.low);
     if (weights.related === 0) return [low];
-    const related = draft.data.parallel.relatedPivot ? [texts.real("related")] : [];
-    const others = texts.otherPairs(this.settingOf("manyToMany", training) ?? false);
+    const manyToMany = this.settingOf("manyToMany", training) ?? false;
+    const isReplaced = replacesRelated && !manyToMany && !this.settingOf("sde", training);
+    const related = draft.data.parallel.relatedPivot && !isReplaced ? [texts.real("related")] : [];
+    const others = texts.otherPairs(manyToMany);
     return [low, ...[...related, ...others].map((bitext) => this.orient(bitext, weights.related))];
   }
 
@@ -149,7 +136,7 @@ export class Planner {
   /** Rates and batches suit one size and optimizer, so a user who chooses any setting of the network chooses them all. */
   private sizingOf({ isSized, training }: Recipe, corpora: TrainingCorpus[]): Sizing | undefined {
     const { budget, context } = this.draft;
-    if (!isSized || budget.steps !== undefined || isAsked({ ...context.training, ...training })) return undefined;
+    if (!isSized || budget.steps !== undefined || hasSettings({ ...context.training, ...training })) return undefined;
     const pairs = corpora.reduce((sum, { lines }) => sum + lines, 0);
     return sizeNetwork(affordableTokens(budget), pairs * tokensPerSentence);
   }
@@ -240,34 +227,4 @@ export class Planner {
       sizing: this.sizingOf(recipe, corpora),
     };
   }
-
-  /**
-   * What a run builds when no row is named. Which does best depends on the data and on the time, and only `unaugmented` can
-   * show that a related language does no good.
-   */
-  rivals(): PlannedSystem[] {
-    const { budget, data, context } = this.draft;
-    const { dev } = data;
-    if (!dev) return [this.system(isAsked(context.training) ? "neural" : "phrase")];
-    const names = [
-      "phrase",
-      ...(data.parallel.relatedPivot ? ["unaugmented"] : []),
-      ...(wantsNetwork(budget, context.training) ? ["neural", "hybrid"] : []),
-    ];
-    if (names.length === 1) return [this.system(names[0])];
-    const baseline = names.includes("unaugmented") ? "unaugmented" : "phrase";
-    return names.map((name) => {
-      const system = { ...this.system(name), against: name === baseline ? undefined : baseline };
-      const settings = { text: prepared(dev.source), lines: dev.count, model: system.runs[0].model };
-      const step = this.draft.add("translate", `Trying the ${name} model on the dev set`, settings);
-      return { ...system, devTranslation: { step, name: textName } };
-    });
-  }
-}
-
-/** What `kindred run` would do with this project by default, one line a step. */
-export function describePlan(project: Project, data: PreparedData, context: Context = {}): string[] {
-  const draft = new Draft(project, data, {}, budgetOf({}), context);
-  new Planner(draft).rivals();
-  return draft.steps.map(({ title }) => title);
 }

@@ -63,7 +63,8 @@ function ownRecipe(own: OwnRecipe, project: Project, data: PreparedData): Recipe
   const plain = { description: "The project's own recipe", add: [], lexicon: "default" } satisfies Recipe;
   const start = own.row === undefined ? plain : recipeOf(own.row, project, data);
   const description = own.training ? `${start.description}, with ${describeSettings(own.training)}` : start.description;
-  return { ...start, description, ...own, add: [...start.add, ...withRoles(own, project, data)] };
+  const isHybrid = start.isHybrid && (own.engine ?? "neural") === "neural";
+  return { ...start, description, isHybrid, ...own, add: [...start.add, ...withRoles(own, project, data)] };
 }
 
 export function recipeOf(row: string, project: Project, data: PreparedData): Recipe {
@@ -74,5 +75,5 @@ export function recipeOf(row: string, project: Project, data: PreparedData): Rec
   const add = recipe.add.filter(({ text }) =>
     text === "related-pairs" ? data.parallel.relatedPivot : data.monolingual[text]?.fromParallel === false,
   );
-  return { ...recipe, add, weights: add.length > 0 ? recipe.weights : { related: 0 } };
+  return { ...recipe, add, weights: add.length > 0 ? recipe.weights : undefined };
 }

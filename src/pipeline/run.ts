@@ -7,9 +7,10 @@ import type { Results } from "../report/results.js";
 import { note, warn } from "../system/context.js";
 import { budgetOf, closingSeconds, hybridSeconds } from "./budget.js";
 import { type Draft, prepared } from "./draft.js";
-import { type PlannedSystem, Planner, wantsNetwork } from "./plan.js";
+import { type PlannedSystem, Planner } from "./plan.js";
 import type { EvaluationSet } from "./prepared.js";
 import { gatherResults, linesOf, rankRivals, requireTestSet, resultNames, writeResults } from "./results.js";
+import { planRivals, wantsNetwork } from "./rivals.js";
 import { describeSettings } from "./rows.js";
 import { extendModel } from "./steps/model.js";
 import { planOrRefuse, withWorkspace, type Workspace, type WorkspaceOptions } from "./workspace.js";
@@ -46,8 +47,7 @@ async function reservedSeconds(workspace: Workspace, systems: PlannedSystem[]): 
   const sentences = await sourcesOf(...data.tests, ...(systems.length > 1 ? [data.dev!] : []));
   if (!steps.some(({ kind }) => kind === "hybrid")) return closingSeconds(sentences.length, pairs, context);
   const tuned = (await sourcesOf(data.dev!)).slice(0, mostTuningPairs);
-  const characters = [...sentences, ...tuned].reduce((sum, { length }) => sum + length, 0);
-  return closingSeconds(0, 2 * pairs, context) + hybridSeconds(characters, sizing?.cost, budget, context);
+  return closingSeconds(0, 2 * pairs, context) + hybridSeconds([...sentences, ...tuned], sizing?.cost, budget, context);
 }
 
 /**
@@ -65,9 +65,10 @@ export async function runProject(options: RunOptions): Promise<Results> {
   return withWorkspace(options, { budget, rows, writes: ["model", ...resultNames], measures }, async (workspace) => {
     const { draft, executor, execute, outputs, scratch } = workspace;
     requireTestSet(workspace);
-    const planner = new Planner(draft);
     const systems =
-      rows.length === 0 ? planner.rivals() : rows.map((row) => planOrRefuse(row, () => planner.system(row)));
+      rows.length === 0
+        ? planRivals(draft)
+        : rows.map((row) => planOrRefuse(row, () => new Planner(draft).system(row)));
     announce(draft, systems);
     const seconds = budget.minutes && 60 * budget.minutes;
     await execute({ endSeconds: seconds && seconds - (await reservedSeconds(workspace, systems)) });

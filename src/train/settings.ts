@@ -62,6 +62,9 @@ export const someSettingsSchema = z.strictObject(
   ),
 ) as unknown as z.ZodType<Partial<Settings>>;
 
+export const hasSettings = (given: Partial<Settings> = {}): boolean =>
+  Object.values(given).some((value) => value !== undefined);
+
 export const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 /** The settings that have no effect on this kind of model, each with what it is for. */
