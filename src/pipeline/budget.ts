@@ -15,9 +15,10 @@ export const defaultExperimentSteps = 1000;
 
 /**
  * Claims on the time that is left after the steps of fixed size. On a laptop every model is undertrained, so the one
- * that is kept gets most: a fine-tuned row spends a fifth on row 1's stage.
+ * that is kept gets most: a fine-tuned row spends a fifth on row 1's stage. A phrase-based model of all the pairs
+ * gives most for its time and takes only what it needs, so it has the first claim.
  */
-export const shares = { base: 1, final: 4, converter: 1.25, conversion: 0.4 };
+export const shares = { base: 1, final: 4, phrases: 16, converter: 1.25, conversion: 0.4 };
 
 /** With less, the phrase-based model leaves a neural one under two minutes, in which it cannot catch up. */
 export const leastMinutesForNeural = 5;

@@ -163,7 +163,8 @@ export class Planner {
     const converters = new Converters(draft, recipe.lexicon);
     if (recipe.engine === "phrase") {
       const monolingual = converters.languageModelText(roles[1]);
-      return { trained: draft.trainPhrases(title, "final", { ...this.modelSettings(corpora, seed), monolingual }) };
+      const stage = recipe.add.length > 0 ? "phrases" : "final";
+      return { trained: draft.trainPhrases(title, stage, { ...this.modelSettings(corpora, seed), monolingual }) };
     }
     if (recipe.engine === "unsupervised") {
       const settings = { ...converters.unsupervisedSettings(...roles), seed, training: recipe.training };
@@ -221,7 +222,8 @@ export class Planner {
       description,
       corpora,
       runs,
-      against: draft.project.recipes?.[row]?.against,
+      // A variant of row 1 has had half the control's updates, so only row 1 is a fair baseline for it.
+      against: draft.project.recipes?.[row]?.against ?? (recipe.isBase && row !== "1" ? "1" : undefined),
       training,
       swept,
       sizing: this.sizingOf(recipe, corpora),

@@ -61,7 +61,7 @@ export const describeSettings = (settings: Partial<Settings>): string =>
 
 function ownRecipe(own: OwnRecipe, project: Project, data: PreparedData): Recipe {
   const plain = { description: "The project's own recipe", add: [], lexicon: "default" } satisfies Recipe;
-  const start = own.row === undefined ? plain : recipeOf(own.row, project, data);
+  const start: Recipe = own.row === undefined ? plain : recipeOf(own.row, project, data);
   const description = own.training ? `${start.description}, with ${describeSettings(own.training)}` : start.description;
   const isHybrid = start.isHybrid && (own.engine ?? "neural") === "neural";
   return { ...start, description, isHybrid, ...own, add: [...start.add, ...withRoles(own, project, data)] };

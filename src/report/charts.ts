@@ -124,7 +124,7 @@ export function drawCharts({ systems, copy }: Results): Charts {
     byFrequency: buckets("byFrequency", "times in the real training pairs", "word F1"),
     byLength: buckets("byLength", "words in the source", "BLEU"),
     pivot:
-      pivots.length < 2
+      new Set(pivots.map(({ pivot }) => pivot)).size < 2
         ? undefined
         : draw("Final BLEU by pivot BLEU", {
             inset: 30,

@@ -12,7 +12,7 @@ import { Update } from "./update.js";
 const vocabulary = 6000;
 const sentenceTokens = 20;
 const updatesPerCall = 4;
-const measuredSeconds = 1;
+const measuredSeconds = 1.5;
 
 /** Target tokens a second with these settings, on made-up pairs. */
 export async function trainingSpeed(given: Partial<Settings>, context: Context): Promise<number> {
@@ -34,13 +34,15 @@ export async function trainingSpeed(given: Partial<Settings>, context: Context):
     // The first call also sets the runtime's memory up.
     await stepper.run(feeds.slice(0, 1));
     const clock = new Stopwatch();
-    let updates = 0;
+    // The fastest call counts: other work on the machine can only slow one down.
+    let fastest = Infinity;
     while (clock.seconds < measuredSeconds) {
       context.signal?.throwIfAborted();
+      const began = clock.seconds;
       await stepper.run(feeds);
-      updates += feeds.length;
+      fastest = Math.min(fastest, clock.seconds - began);
     }
-    return Math.round((updates * length * sentenceTokens) / clock.seconds);
+    return Math.round((feeds.length * length * sentenceTokens) / fastest);
   } finally {
     await stepper.release();
   }
