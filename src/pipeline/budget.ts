@@ -23,6 +23,9 @@ export const shares = { base: 1, final: 4, phrases: 16, converter: 1.25, convers
 /** With less, the phrase-based model leaves a neural one under two minutes, in which it cannot catch up. */
 export const leastMinutesForNeural = 5;
 
+/** The most of a default run that tuning and scoring a hybrid model may take. */
+export const mostHybridShare = 0.3;
+
 /** For a machine that was not measured: two cores of a laptop. */
 const usualSpeed = 12_000;
 /** What the other steps of a default run leave for training its network, roughly. */

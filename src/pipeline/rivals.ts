@@ -12,13 +12,14 @@ export const wantsNetwork = ({ minutes = Infinity }: Budget, training?: Partial<
   minutes >= leastMinutesForNeural || hasSettings(training);
 
 /** Only `unaugmented` can show that a related language does no good, so the others are compared with it. */
-export function planRivals(draft: Draft): PlannedSystem[] {
+export function planRivals(draft: Draft, withHybrid = true): PlannedSystem[] {
   const { budget, data, context } = draft;
   const { dev } = data;
   const planner = new Planner(draft);
   if (!dev) return [planner.system(hasSettings(context.training) ? "neural" : "phrase")];
   const baseline = data.parallel.relatedPivot ? "unaugmented" : "phrase";
   const names = new Set(["phrase", baseline, ...(wantsNetwork(budget, context.training) ? ["neural", "hybrid"] : [])]);
+  if (!withHybrid) names.delete("hybrid");
   if (names.size === 1) return [planner.system(baseline)];
   return [...names].map((name) => {
     const system = planner.system(name);

@@ -5,7 +5,8 @@ import { modelCard } from "../report/card.js";
 import { formatCount, formatSeconds } from "../report/format.js";
 import type { Results } from "../report/results.js";
 import { note, warn } from "../system/context.js";
-import { budgetOf, closingSeconds, hybridSeconds } from "./budget.js";
+import { hasSettings } from "../train/settings.js";
+import { budgetOf, closingSeconds, hybridSeconds, mostHybridShare } from "./budget.js";
 import { type Draft, prepared } from "./draft.js";
 import { type PlannedSystem, Planner } from "./plan.js";
 import type { EvaluationSet } from "./prepared.js";
@@ -37,17 +38,37 @@ function announce({ budget, context, steps }: Draft, systems: PlannedSystem[]): 
   note(context, lines.join("\n"));
 }
 
+async function sourcesOf(workspace: Workspace, sets: (EvaluationSet | undefined)[]): Promise<string[]> {
+  const lists = await Promise.all(sets.map(async (set) => (set ? linesOf(workspace, prepared(set.source)) : [])));
+  return lists.flat();
+}
+
+/** What a hybrid model is tuned on, tried on and tested on. */
+async function hybridSources(workspace: Workspace): Promise<string[]> {
+  const { dev, tests } = workspace.draft.data;
+  const tuned = (await sourcesOf(workspace, [dev])).slice(0, mostTuningPairs);
+  return tuned.concat(await sourcesOf(workspace, [dev, ...tests]));
+}
+
+/** With long test sets or a slow machine, scoring a hybrid model would leave its network no time to learn. */
+async function hasTimeForHybrid(workspace: Workspace): Promise<boolean> {
+  const { budget, context } = workspace.draft;
+  const cost = hasSettings(context.training) ? undefined : 1;
+  const seconds = hybridSeconds(await hybridSources(workspace), cost, budget, context);
+  return seconds < mostHybridShare * 60 * (budget.minutes ?? Infinity);
+}
+
 /** For all that follows the training of the last system. */
 async function reservedSeconds(workspace: Workspace, systems: PlannedSystem[]): Promise<number> {
   const { data, budget, context, steps } = workspace.draft;
   const { corpora, sizing } = systems.at(-1)!;
   const pairs = corpora.reduce((sum, { lines }) => sum + lines, 0);
-  const sourcesOf = async (...sets: EvaluationSet[]) =>
-    (await Promise.all(sets.map(({ source }) => linesOf(workspace, prepared(source))))).flat();
-  const sentences = await sourcesOf(...data.tests, ...(systems.length > 1 ? [data.dev!] : []));
-  if (!steps.some(({ kind }) => kind === "hybrid")) return closingSeconds(sentences.length, pairs, context);
-  const tuned = (await sourcesOf(data.dev!)).slice(0, mostTuningPairs);
-  return closingSeconds(0, 2 * pairs, context) + hybridSeconds([...sentences, ...tuned], sizing?.cost, budget, context);
+  if (steps.some(({ kind }) => kind === "hybrid")) {
+    const sources = await hybridSources(workspace);
+    return closingSeconds(0, 2 * pairs, context) + hybridSeconds(sources, sizing?.cost, budget, context);
+  }
+  const sentences = data.tests.reduce((sum, { count }) => sum + count, systems.length > 1 ? data.dev!.count : 0);
+  return closingSeconds(sentences, pairs, context);
 }
 
 /**
@@ -67,7 +88,7 @@ export async function runProject(options: RunOptions): Promise<Results> {
     requireTestSet(workspace);
     const systems =
       rows.length === 0
-        ? planRivals(draft)
+        ? planRivals(draft, await hasTimeForHybrid(workspace))
         : rows.map((row) => planOrRefuse(row, () => new Planner(draft).system(row)));
     announce(draft, systems);
     const seconds = budget.minutes && 60 * budget.minutes;
