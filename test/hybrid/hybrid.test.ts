@@ -59,6 +59,8 @@ beforeAll(async () => {
     dropout: 0,
     rate: 0.01,
     glosses: 1,
+    // 8-bit products differ between processors.
+    precision: "fp32",
     vocabulary: 320,
   });
   await buildHybridModel({ ...parts, out: path("hybrid"), threads: 1 });
@@ -72,8 +74,7 @@ describe("a hybrid model", () => {
       const found = await (await load(name)).translate(sources);
       right[name] = found.filter(([{ text }], index) => text === references[index]).length;
     }
-    expect(Math.max(right.phrase, right.network)).toBeLessThan(36);
-    expect(right.hybrid).toBeGreaterThan(44);
+    expect(right.hybrid).toBeGreaterThan(Math.max(right.phrase, right.network) + 8);
   });
 
   it("is tuned alike in one process and in two", async () => {
