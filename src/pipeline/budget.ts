@@ -123,6 +123,9 @@ export function hybridSeconds(
   return 4 + (characters * hybridTokensPerCharacter * cost) / tokensPerSecond;
 }
 
+/** A small text gives few subwords, and so more of them to a sentence. With 500 pairs, a hybrid model takes 1.8 times as long. */
+export const smallTextSlowdown = (pairs: number): number => 1 + 1 / (1 + pairs / 2000);
+
 /** A model with less than about a minute is best at its end, and validating it would take much of its time. */
 export function hasTimeToValidate({ minutes = Infinity }: Budget, stage: keyof typeof shares): boolean {
   return (minutes * shares[stage]) / (shares.base + shares.final) > 1;

@@ -6,7 +6,7 @@ import { formatCount, formatSeconds } from "../report/format.js";
 import type { Results } from "../report/results.js";
 import { note, warn } from "../system/context.js";
 import { hasSettings } from "../train/settings.js";
-import { budgetOf, closingSeconds, hybridSeconds, mostHybridShare } from "./budget.js";
+import { budgetOf, closingSeconds, hybridSeconds, mostHybridShare, smallTextSlowdown } from "./budget.js";
 import { type Draft, prepared } from "./draft.js";
 import { type PlannedSystem, Planner } from "./plan.js";
 import type { EvaluationSet } from "./prepared.js";
@@ -65,7 +65,8 @@ async function reservedSeconds(workspace: Workspace, systems: PlannedSystem[]): 
   const pairs = corpora.reduce((sum, { lines }) => sum + lines, 0);
   if (steps.some(({ kind }) => kind === "hybrid")) {
     const sources = await hybridSources(workspace);
-    return closingSeconds(0, 2 * pairs, context) + hybridSeconds(sources, sizing?.cost, budget, context);
+    const seconds = hybridSeconds(sources, sizing?.cost, budget, context) * smallTextSlowdown(pairs);
+    return closingSeconds(0, 2 * pairs, context) + seconds;
   }
   const sentences = data.tests.reduce((sum, { count }) => sum + count, systems.length > 1 ? data.dev!.count : 0);
   return closingSeconds(sentences, pairs, context);
