@@ -5,7 +5,8 @@
 import { loadNeuralEngine, type NeuralEngine, type NeuralEngineOptions } from "../decode/engine.js";
 import type { Engine, Hypothesis, SearchOptions } from "../model/engine.js";
 import { loadPhraseEngine, type PhraseEngine } from "../phrase/engine.js";
-import { featuresOf, scoreOf } from "./features.js";
+import { scoreOf } from "../phrase/features.js";
+import { featuresOf } from "./features.js";
 import type { Stored } from "./folder.js";
 
 const phraseCandidates = 50;

@@ -107,7 +107,3 @@ export function featuresOf(source: string, proposals: readonly Proposal[]): Floa
     return Float32Array.from(featureNames, (name) => features[name]);
   });
 }
-
-export function scoreOf(features: Float32Array, weights: readonly number[]): number {
-  return features.reduce((total, value, index) => total + value * weights[index], 0);
-}

@@ -5,13 +5,14 @@ import { bleuMetric } from "../metrics/bleu.js";
 import { chrfMetric } from "../metrics/chrf.js";
 import { addStatistics } from "../metrics/metric.js";
 import { maximizeExpectedBleu } from "../phrase/expected-bleu.js";
+import { scoreOf } from "../phrase/features.js";
 import { chooseTuningPairs } from "../phrase/tune.js";
 import { type Candidate, withStatistics } from "../phrase/tune.worker.js";
 import { backgroundRunner } from "../system/background.js";
 import { type Context, threadsOf } from "../system/context.js";
 import { lanesOn, precisionOn } from "../system/devices.js";
 import { loadHybridEngine } from "./engine.js";
-import { featureNames, type HybridWeights, scoreOf, startingWeights } from "./features.js";
+import { featureNames, type HybridWeights, startingWeights } from "./features.js";
 import { readStored, type Stored, writeHybridModel } from "./folder.js";
 
 type Parts = Record<"phrase" | "network", Stored>;

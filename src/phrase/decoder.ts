@@ -1,6 +1,6 @@
 import { Casing } from "../text/casing.js";
 import { ConversionMode } from "./conversion-mode.js";
-import { featureNames, weightVector } from "./features.js";
+import { featureNames, scoreOf, weightVector } from "./features.js";
 import type { PhraseModel } from "./model.js";
 import { OptionTable, type Spans } from "./options.js";
 import { bestPaths, featuresOf, type Step } from "./paths.js";
@@ -43,7 +43,7 @@ export class Decoder {
   }
 
   scoreOf({ features }: Decoded): number {
-    return features.reduce((total, value, index) => total + value * this.weights[index], 0);
+    return scoreOf(features, this.weights);
   }
 
   /** Up to `count` different translations, best first. */

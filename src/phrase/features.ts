@@ -97,3 +97,7 @@ export function orientationOf(previousStart: number, previousEnd: number, start:
   if (start === previousEnd) return monotone;
   return end === previousStart ? swapped : apart;
 }
+
+export function scoreOf(features: Float32Array, weights: readonly number[]): number {
+  return features.reduce((total, value, index) => total + value * weights[index], 0);
+}
