@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Argument, program } from "commander";
+import { interfaces } from "./interfaces.js";
 import type { Bench } from "./measure.js";
 import { scale } from "./scale.js";
 import { scoring, vectors } from "./text.js";
@@ -10,12 +11,24 @@ import { rnn, topics } from "./topics.js";
 import { convergence, precision, training } from "./training.js";
 import { latency, translation } from "./translation.js";
 
-const parts = { training, convergence, precision, rnn, topics, vectors, scoring, scale, translation, latency };
+const parts = {
+  training,
+  convergence,
+  precision,
+  rnn,
+  topics,
+  vectors,
+  scoring,
+  scale,
+  translation,
+  latency,
+  interfaces,
+};
 const names = Object.keys(parts) as (keyof typeof parts)[];
 
 program
   .name("npm run bench --")
-  .argument("<data>", "a folder that holds gl/ and multi30k/")
+  .argument("<data>", "a folder that holds gl/, az/ and multi30k/")
   .addArgument(new Argument("[parts...]", "what to measure").choices(names).default(names))
   .option("--model <folder>", "a neural gl-en model to translate with (default: one is trained for five minutes)")
   .option("--rounds <n>", "turns that each program takes", Number, 3)

@@ -57,18 +57,17 @@ export interface Recipe<Language = Role> {
   training?: Partial<Settings>;
   /** It is row 1 with other settings, and so has half the updates of the rest. */
   isBase?: boolean;
-  /** Its network is sized to the machine and to the budget. The paper's rows are all of one size, to be compared. */
-  isSized?: boolean;
-  /** The first related language's pairs are only seen converted, unless the model is told its languages. */
-  replacesRelated?: boolean;
+  /**
+   * Its network is the default run's: sized to the machine and the budget, where the paper's rows are all of one size,
+   * and shown the first related language's pairs only converted, unless it is told its languages.
+   */
+  isDefaultNetwork?: boolean;
   /** Its network is joined with the row `phrase`. */
   isHybrid?: boolean;
 }
 
 /** A recipe as a project file states it: changes to a built-in `row`, or to one with no synthetic data. */
-export interface OwnRecipe extends Partial<
-  Omit<Recipe<string>, "isBase" | "isSized" | "replacesRelated" | "isHybrid">
-> {
+export interface OwnRecipe extends Partial<Omit<Recipe<string>, "isBase" | "isDefaultNetwork" | "isHybrid">> {
   row?: string;
   add: Augmentation<string>[];
   /** The system to compare it with, beside row 1 and the control. */
@@ -157,10 +156,9 @@ export function builtInRecipes(target: "low" | "pivot"): Map<string, Recipe> {
     description: "A neural model",
     add: [substituted, { text: from, chain: [{ translate: into, engine: "phrase", method: "beam" }] }],
     weights: { low: realWeight },
-    replacesRelated: true,
     lexicon: "default",
     fineTune: false,
-    isSized: true,
+    isDefaultNetwork: true,
   };
   const phrase: Recipe = {
     description: "A phrase-based model",

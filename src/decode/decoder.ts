@@ -79,7 +79,7 @@ export class Decoder implements Scorer {
       parents: { data: parents, shape: [rows] },
       positions: { data: new Int32Array(rows).fill(prefixes[0].length), shape: [rows] },
       ancestry: { data: ancestry, shape: [sentences, 1, hypotheses, slots] },
-      count: { data: Int32Array.of(count ?? 1), shape: [1] },
+      count: { data: Int32Array.of(count ?? 0), shape: [1] },
     };
     for (const { name, cache } of this.memory) inputs[`memory ${name}`] = cache.value;
     for (const { name, cache } of this.caches) inputs[`cache ${name}`] = cache.value;

@@ -45,8 +45,12 @@ function hypothesesOf(subwords: Subwords, parts: Found[][]): Hypothesis[] {
 
 /** It also takes translations that it did not write, unless one of them or the sentence is too long for the network. */
 export interface NeuralEngine extends Engine {
-  /** For each translation, of each of its subwords. */
-  logProbabilities(sentence: string, translations: readonly string[]): Promise<number[][] | undefined>;
+  /** For each translation, of each of its subwords. `history` is as in `tokenLogProbabilities`. */
+  logProbabilities(
+    sentence: string,
+    translations: readonly string[],
+    history?: number,
+  ): Promise<number[][] | undefined>;
   explain(sentence: string, translation: string): Promise<Explanation[] | undefined>;
 }
 
@@ -60,9 +64,9 @@ export function neuralEngine(network: Network, model: NeuralModel, markers: read
     return fits ? { source: [...markers, ...source], targets } : undefined;
   }
   return {
-    async logProbabilities(sentence, translations) {
+    async logProbabilities(sentence, translations, history) {
       const encoded = encode(sentence, translations);
-      return encoded && (await tokenLogProbabilities(decoder, encoded.source, encoded.targets));
+      return encoded && (await tokenLogProbabilities(decoder, encoded.source, encoded.targets, history));
     },
     async explain(sentence, translation) {
       const encoded = encode(sentence, [translation]);

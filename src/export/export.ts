@@ -70,7 +70,7 @@ export async function exportModel(options: ExportOptions): Promise<void> {
   signal?.throwIfAborted();
   await writeExportFolder(out, { ...files, [cardName]: card });
   if (config.architecture === "hybrid") {
-    warn(options, "The export holds this hybrid model's network alone, whose scores are the card's row `neural`.");
+    warn(options, "The export holds this hybrid model's network alone, which does not have the hybrid's scores.");
   }
   if (directionsOf(config).length > 1) {
     warn(

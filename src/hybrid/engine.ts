@@ -11,6 +11,8 @@ import type { Stored } from "./folder.js";
 
 const phraseCandidates = 50;
 const networkCandidates = 8;
+/** Candidates that agree for this many subwords are scored as one from there on. The dev scores are as good as exact ones. */
+const sharedHistory = 4;
 
 export interface Candidate extends Hypothesis {
   features: Float32Array;
@@ -32,7 +34,7 @@ export class HybridEngine implements Engine {
       const [drafts] = await this.phrase.translate([sentence], { alternatives: phraseCandidates, signal });
       const own = new Set(searched[index].flatMap(({ text, unfinished }) => (unfinished ? [] : text)));
       const texts = [...new Set([...drafts.map(({ text }) => text), ...own])];
-      const scored = await this.network.logProbabilities(sentence, texts);
+      const scored = await this.network.logProbabilities(sentence, texts, sharedHistory);
       // A sentence too long for the network keeps the phrase-based model's own ranking.
       const proposals = (scored ? texts : [drafts[0].text]).map((text, place) => {
         const draft = drafts.find((other) => other.text === text);
@@ -75,7 +77,7 @@ export class HybridEngine implements Engine {
 
 export async function loadHybridEngine(
   { phrase, network, weights }: { phrase: Stored; network: Stored; weights: readonly number[] },
-  options: NeuralEngineOptions,
+  options?: NeuralEngineOptions,
 ): Promise<HybridEngine> {
   const phraseEngine = await loadPhraseEngine(phrase.folder, phrase.config);
   return new HybridEngine(phraseEngine, await loadNeuralEngine(network.folder, network.config, options), weights);

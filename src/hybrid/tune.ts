@@ -10,7 +10,6 @@ import { chooseTuningPairs } from "../phrase/tune.js";
 import { type Candidate, withStatistics } from "../phrase/tune.worker.js";
 import { backgroundRunner } from "../system/background.js";
 import { type Context, threadsOf } from "../system/context.js";
-import { lanesOn, precisionOn } from "../system/devices.js";
 import { loadHybridEngine } from "./engine.js";
 import { featureNames, type HybridWeights, startingWeights } from "./features.js";
 import { readStored, type Stored, writeHybridModel } from "./folder.js";
@@ -43,8 +42,8 @@ function withBothStatistics(translations: Omit<Candidate, "statistics">[], refer
   }));
 }
 
-async function listCandidates({ parts, pairs, device, signal }: { parts: Parts; pairs: Pair[] } & Context) {
-  const engine = await loadHybridEngine({ ...parts, weights: [] }, { device, precision: precisionOn(device) });
+async function listCandidates({ parts, pairs, signal }: { parts: Parts; pairs: Pair[] } & Context) {
+  const engine = await loadHybridEngine({ ...parts, weights: [] });
   try {
     const lists = await engine.propose(
       pairs.map(([source]) => source),
@@ -60,12 +59,12 @@ export const operations = { listCandidates };
 
 /** Processes, and not threads, because a thread cannot be stopped while it is inside the runtime. */
 async function listInShards(parts: Parts, pairs: Pair[], context: Context): Promise<Candidate[][]> {
-  const { device, signal } = context;
-  const count = Math.min(lanesOn(device, threadsOf(context)), Math.ceil(pairs.length / leastPairsInShard));
-  if (count <= 1) return listCandidates({ parts, pairs, device, signal });
+  const { signal } = context;
+  const count = Math.min(threadsOf(context), Math.ceil(pairs.length / leastPairsInShard));
+  if (count <= 1) return listCandidates({ parts, pairs, signal });
   const shards = Array.from({ length: count }, (_, shard) => pairs.filter((_, index) => index % count === shard));
   const run = backgroundRunner<typeof operations>("hybrid/tune.js");
-  const lists = await Promise.all(shards.map((pairs) => run("listCandidates", { parts, pairs, device, signal })));
+  const lists = await Promise.all(shards.map((pairs) => run("listCandidates", { parts, pairs, signal })));
   return pairs.map((_, index) => lists[index % count][Math.floor(index / count)]);
 }
 

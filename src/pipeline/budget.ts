@@ -23,28 +23,17 @@ export const shares = { base: 1, final: 4, phrases: 16, converter: 1.25, convers
 /** With less, the phrase-based model leaves a neural one under two minutes, in which it cannot catch up. */
 export const leastMinutesForNeural = 5;
 
-/** The most of a default run that tuning and scoring a hybrid model may take. */
-export const mostHybridShare = 0.3;
-
 /** For a machine that was not measured: two cores of a laptop. */
-const usualSpeed = 12_000;
+export const usualSpeed = 12_000;
 /** What the other steps of a default run leave for training its network, roughly. */
 const networkShare = 0.75;
 
-/** Rough speeds for one core. Only the sizes of samples, the reserve for scoring and estimates depend on them. */
+/** Rough speeds for one core. Only the sizes of samples and estimates depend on them. */
 const trainedTokensPerSecond = 4000;
-const scoredSentencesPerSecond = 60;
-const countedPairsPerSecond = 40_000;
 const lexiconLinesPerSecond = 1500;
 
 const batchTokens = 1024;
 export const tokensPerSentence = 20;
-/** Measured: training on this many tokens takes as long as a hybrid model takes over one character of its source. */
-const hybridTokensPerCharacter = 2.1;
-/** In a sentence of this many characters, each takes twice as long. */
-const doublingLength = 200;
-/** The time that `kindred train`'s default network takes, against the smallest. */
-const defaultNetworkCost = 3;
 const lexiconShare = 0.06;
 /** The paper's sizes. */
 const mostLexiconLines = 2_000_000;
@@ -111,29 +100,9 @@ export function modelSize({ minutes = Infinity }: Budget): Partial<Settings> | u
   return sizesByMinutes.find(([below]) => minutes < below)?.[1];
 }
 
-/** The time to keep back for a hybrid model, whose network has this `cost`. Its search gains nothing from a GPU. */
-export function hybridSeconds(
-  sentences: readonly string[],
-  cost = defaultNetworkCost,
-  { speed = usualSpeed }: Budget,
-  context: Context,
-): number {
-  const tokensPerSecond = (context.device ?? "cpu") === "cpu" ? speed : usualSpeed / 2;
-  const characters = sentences.reduce((sum, { length }) => sum + length * Math.min(1 + length / doublingLength, 3), 0);
-  return 4 + (characters * hybridTokensPerCharacter * cost) / tokensPerSecond;
-}
-
-/** A small text gives few subwords, and so more of them to a sentence. With 500 pairs, a hybrid model takes 1.8 times as long. */
-export const smallTextSlowdown = (pairs: number): number => 1 + 1 / (1 + pairs / 2000);
-
 /** A model with less than about a minute is best at its end, and validating it would take much of its time. */
 export function hasTimeToValidate({ minutes = Infinity }: Budget, stage: keyof typeof shares): boolean {
   return (minutes * shares[stage]) / (shares.base + shares.final) > 1;
-}
-
-/** The time to keep back for translating the test sets, analysing the result and writing the report. */
-export function closingSeconds(testSentences: number, trainingPairs: number, context: Context): number {
-  return 1.5 + testSentences / (scoredSentencesPerSecond * threadsOf(context)) + trainingPairs / countedPairsPerSecond;
 }
 
 /** Roughly how long these many updates take, at the default size. */

@@ -16,7 +16,7 @@ const resources = z
     account: name,
     qos: name,
     constraint: name,
-    gres: name.describe("Default: gpu:1 for the jobs that use `--device`."),
+    gres: name.describe("Default: gpu:1 for the jobs that train on a `--device`."),
   })
   .partial();
 

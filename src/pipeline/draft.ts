@@ -35,6 +35,11 @@ export class Draft {
     readonly context: Context & { training?: Partial<Settings> },
   ) {}
 
+  /** A numbered line for each step. */
+  get outline(): string[] {
+    return this.steps.map(({ title }, index) => `  ${index + 1}. ${title}`);
+  }
+
   /** Returns the step's id. A step with a `share` stops by the clock, if the budget is in minutes. */
   add<Kind extends keyof SettingsByKind>(
     kind: Kind,

@@ -37,15 +37,12 @@ function defaultJobs(options: ExperimentOptions): number {
   return Math.max(1, Math.min(threadsOf(options), Math.floor(totalmem() / jobMemory) - 1, mostDefaultJobs));
 }
 
-function announce({ steps, context }: Draft, systems: PlannedSystem[]): void {
+function announce({ steps, outline, context }: Draft, systems: PlannedSystem[]): void {
   const trainings = steps
     .filter(({ kind }) => neuralKinds.includes(kind))
     .map(({ settings }) => settings as TrainSettings);
   const updates = trainings.reduce((sum, { budget }) => sum + budget.steps!, 0);
-  const lines = [
-    `Building ${systems.map(({ name }) => systemLabel(name)).join(", ")}:`,
-    ...steps.map(({ title }, index) => `  ${index + 1}. ${title}`),
-  ];
+  const lines = [`Building ${systems.map(({ name }) => systemLabel(name)).join(", ")}:`, ...outline];
   const estimate =
     `Training is ${formatCount(updates)} updates in all: about ${formatSeconds(trainingSeconds(updates, context))} ` +
     "at the default size, less what was done earlier.";

@@ -71,12 +71,12 @@ export class Planner {
     return { ...bitext, source: pivot, target: near, weight, tag: optionalTag ?? needed };
   }
 
-  private real({ weights = {}, training, replacesRelated }: Partial<Recipe>): TrainingCorpus[] {
+  private real({ weights = {}, training, isDefaultNetwork }: Partial<Recipe>): TrainingCorpus[] {
     const { texts, draft } = this;
     const low = this.orient(texts.real("low"), weights.low);
     if (weights.related === 0) return [low];
     const manyToMany = this.settingOf("manyToMany", training) ?? false;
-    const isReplaced = replacesRelated && !manyToMany && !this.settingOf("sde", training);
+    const isReplaced = isDefaultNetwork && !manyToMany && !this.settingOf("sde", training);
     const related = draft.data.parallel.relatedPivot && !isReplaced ? [texts.real("related")] : [];
     const others = texts.otherPairs(manyToMany);
     return [low, ...[...related, ...others].map((bitext) => this.orient(bitext, weights.related))];
@@ -134,9 +134,10 @@ export class Planner {
   }
 
   /** Rates and batches suit one size and optimizer, so a user who chooses any setting of the network chooses them all. */
-  private sizingOf({ isSized, training }: Recipe, corpora: TrainingCorpus[]): Sizing | undefined {
+  private sizingOf({ isDefaultNetwork, training }: Recipe, corpora: TrainingCorpus[]): Sizing | undefined {
     const { budget, context } = this.draft;
-    if (!isSized || budget.steps !== undefined || hasSettings({ ...context.training, ...training })) return undefined;
+    if (!isDefaultNetwork || budget.steps !== undefined || hasSettings({ ...context.training, ...training }))
+      return undefined;
     const pairs = corpora.reduce((sum, { lines }) => sum + lines, 0);
     return sizeNetwork(affordableTokens(budget), pairs * tokensPerSentence);
   }

@@ -75,13 +75,8 @@ async function measureMachine(executor: Executor, { minutes }: Budget): Promise<
 }
 
 export function resourcesFor(kind: string, settings: SlurmSettings = {}, threads?: number, device = "cpu"): Resources {
-  const onGpu = device !== "cpu" && [...neuralKinds, "translate", "hybrid"].includes(kind);
-  const resources = {
-    cpus: defaultJobCores,
-    ...(onGpu && { gres: "gpu:1" }),
-    ...settings,
-    ...((onGpu || neuralKinds.includes(kind)) && settings.training),
-  };
+  const training = { ...(device !== "cpu" && { gres: "gpu:1" }), ...settings, ...settings.training };
+  const resources = { cpus: defaultJobCores, ...(neuralKinds.includes(kind) ? training : settings) };
   return { ...resources, cpus: singleThreadedKinds.includes(kind) ? 1 : (threads ?? resources.cpus) };
 }
 

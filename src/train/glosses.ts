@@ -8,7 +8,7 @@ import type { Context } from "../system/context.js";
 import { packRows, rowCount, rowOf } from "../system/packed.js";
 import type { Examples } from "./examples.js";
 
-/** Aligning a subword more often than this hardly changes its glosses. */
+/** Enough to rank a subword's few commonest translations. */
 const sightings = 16;
 
 /** The pairs that bring a subword which is still short of sightings, so the work is bounded by the vocabulary. */

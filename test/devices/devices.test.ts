@@ -64,7 +64,7 @@ test("WebGPU calls take turns in order, and a failure passes the turn on", async
 test("only the Slurm jobs that use the device ask for a GPU", () => {
   const kinds = ["train", "unsupervised", "translate", "lexicon"];
   const asked = (settings, device) => kinds.map((kind) => resourcesFor(kind, settings, undefined, device).gres);
-  expect(asked({}, "cuda")).toEqual(["gpu:1", "gpu:1", "gpu:1", undefined]);
-  expect(asked({ training: { gres: "gpu:big:1" } }, "cuda")[2]).toBe("gpu:big:1");
+  expect(asked({}, "cuda")).toEqual(["gpu:1", "gpu:1", undefined, undefined]);
+  expect(asked({ training: { gres: "gpu:big:1" } }, "cuda")[0]).toBe("gpu:big:1");
   expect(asked({}, undefined).filter(Boolean)).toEqual([]);
 });

@@ -121,6 +121,27 @@ it("glosses give each source subword its translation", async () => {
   expect(pairs.map(([source]) => weights.get("glosses.ids").data[source])).toEqual(pairs.map(([, target]) => target));
 });
 
+it("with a short history, targets that differ early share the work on their ends", async () => {
+  let rows = 0;
+  // Its probabilities depend on the last two tokens alone, so a history of two loses nothing.
+  const chance = (before, last, next) => (1 + ((3 * before + 5 * last + next) % 7)) / 100;
+  const scorer = {
+    start: async () => {},
+    async extend(prefixes) {
+      rows += prefixes.length;
+      const row = ({ parent, token }) =>
+        Array.from({ length: 12 }, (_, next) => chance(parent?.token ?? 0, token, next));
+      return { count: 12, probabilities: prefixes.flatMap(row) };
+    },
+  };
+  const ending = [3, 4, 5, 6, 3, 4, 7, 0];
+  const targets = [[1], [2], [8, 9], [], [1, 10, 11]].map((start) => [...start, ...ending]);
+  const exact = await tokenLogProbabilities(scorer, [0], targets);
+  const exactRows = rows;
+  expect(await tokenLogProbabilities(scorer, [0], targets, 2)).toEqual(exact);
+  expect(rows - exactRows).toBeLessThan(exactRows / 2);
+});
+
 it.each(designs.filter(([name]) => name.endsWith("none")))(
   "%s: targets that share prefixes get the scores that each gets alone",
   async (_, design) => {

@@ -5,7 +5,6 @@ import type { GenerationMethod } from "../../augment/recipes.js";
 import { type Lines, readLines, writeLines } from "../../corpus/lines.js";
 import { readLexicon } from "../../lexicon/file.js";
 import { describeCounts, Substituter } from "../../lexicon/substitute.js";
-import { readModelConfig } from "../../model/folder.js";
 import { writeAtomically } from "../../system/atomic.js";
 import { advance, note } from "../../system/context.js";
 import { Stopwatch } from "../../system/stopwatch.js";
@@ -70,8 +69,8 @@ export async function translate(settings: WithPaths<TranslateSettings>, context:
   const { generation } = settings;
   const { signal, threads, time } = context;
   const stopwatch = new Stopwatch();
-  const device = (await readModelConfig(settings.model)).architecture === "phrase" ? "cpu" : context.device;
-  const translator = await loadTranslator(settings.model, { threads, device });
+  // On the CPU, whatever trains: a GPU waits longer at each token than a small model takes over it.
+  const translator = await loadTranslator(settings.model, { threads });
   const dropped: Record<string, number> = {};
 
   async function translateBlock(sentences: string[], first: number): Promise<Generated> {
