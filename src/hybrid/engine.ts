@@ -9,7 +9,9 @@ import { scoreOf } from "../phrase/features.js";
 import { featuresOf } from "./features.js";
 import type { Stored } from "./folder.js";
 
-const phraseCandidates = 50;
+/** The phrase-based model searches twice: by itself, and guided by the network's translations. */
+const freeCandidates = 15;
+const guidedCandidates = 25;
 const networkCandidates = 8;
 /** Candidates that agree for this many subwords are scored as one from there on. The dev scores are as good as exact ones. */
 const sharedHistory = 4;
@@ -31,7 +33,10 @@ export class HybridEngine implements Engine {
     const searched = await this.network.translate(sentences, { beam, alternatives, signal });
     const lists: Candidate[][] = [];
     for (const [index, sentence] of sentences.entries()) {
-      const [drafts] = await this.phrase.translate([sentence], { alternatives: phraseCandidates, signal });
+      const hints = searched[index].map(({ text }) => text);
+      const [free] = await this.phrase.translate([sentence], { alternatives: freeCandidates, signal });
+      const [guided] = await this.phrase.translate([sentence], { alternatives: guidedCandidates, hints, signal });
+      const drafts = [...free, ...guided];
       const own = new Set(searched[index].flatMap(({ text, unfinished }) => (unfinished ? [] : text)));
       const texts = [...new Set([...drafts.map(({ text }) => text), ...own])];
       const scored = await this.network.logProbabilities(sentence, texts, sharedHistory);
@@ -79,6 +84,10 @@ export async function loadHybridEngine(
   { phrase, network, weights }: { phrase: Stored; network: Stored; weights: readonly number[] },
   options?: NeuralEngineOptions,
 ): Promise<HybridEngine> {
-  const phraseEngine = await loadPhraseEngine(phrase.folder, phrase.config);
-  return new HybridEngine(phraseEngine, await loadNeuralEngine(network.folder, network.config, options), weights);
+  // Together, so that the network compiles while the large files are read.
+  const engines = await Promise.all([
+    loadPhraseEngine(phrase.folder, phrase.config),
+    loadNeuralEngine(network.folder, network.config, options),
+  ]);
+  return new HybridEngine(...engines, weights);
 }

@@ -1,6 +1,8 @@
 import { Casing } from "../text/casing.js";
 import { ConversionMode } from "./conversion-mode.js";
-import { featureNames, scoreOf, weightVector } from "./features.js";
+import { feature, featureNames, scoreOf, weightVector } from "./features.js";
+import { Guide } from "./guide.js";
+import { unit } from "./language-model.js";
 import type { PhraseModel } from "./model.js";
 import { OptionTable, type Spans } from "./options.js";
 import { bestPaths, featuresOf, type Step } from "./paths.js";
@@ -46,10 +48,11 @@ export class Decoder {
     return scoreOf(features, this.weights);
   }
 
-  /** Up to `count` different translations, best first. */
-  decode(sentence: string, count = 1, beam = defaultBeam): Decoded[] {
+  /** Up to `count` different translations, best first. `hints` sway which are found, but not their features. */
+  decode(sentence: string, count = 1, beam = defaultBeam, hints?: readonly string[]): Decoded[] {
     const tokens = tokenize(sentence);
-    const first = this.decodePiece(tokens.slice(0, longestPiece), count, beam);
+    const guide = hints && new Guide(hints, unit * Math.abs(this.weights[feature.languageModel]));
+    const first = this.decodePiece(tokens.slice(0, longestPiece), count, beam, guide);
     for (let start = longestPiece; start < tokens.length; start += longestPiece) {
       const [next] = this.decodePiece(tokens.slice(start, start + longestPiece), 1, beam);
       for (const { written, features } of first) {
@@ -60,11 +63,13 @@ export class Decoder {
     return first.map(({ written, features }) => ({ text: detokenize(written), features }));
   }
 
-  private decodePiece(tokens: string[], count: number, beam: number) {
+  private decodePiece(tokens: string[], count: number, beam: number, guide?: Guide) {
     const { table, mode, weights } = this;
-    const search = new Search(mode.spansOf(tokens), table.languageModel, {
+    const spans = mode.spansOf(tokens);
+    const search = new Search(guide?.reweigh(spans) ?? spans, table.languageModel, {
       weights,
       beam,
+      guide,
       distortionLimit: mode.distortionLimit,
     });
     const found = new Map<string, { written: string[]; features: Float32Array }>();

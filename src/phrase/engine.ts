@@ -31,9 +31,10 @@ export class PhraseEngine implements Engine {
     this.decoder = new Decoder(model);
   }
 
+  /** `hints` are another model's translations of the sentence, which the search is drawn towards. */
   async translate(
     sentences: readonly string[],
-    { beam, alternatives, sampling, explain, signal }: SearchOptions = {},
+    { beam, alternatives, sampling, explain, signal, hints }: SearchOptions & { hints?: readonly string[] } = {},
   ): Promise<Scored[][]> {
     if (sampling) {
       throw new UserError("A phrase-based model cannot sample.", {
@@ -46,7 +47,7 @@ export class PhraseEngine implements Engine {
     let paused = performance.now();
     for (const sentence of sentences) {
       signal?.throwIfAborted();
-      const found = this.decoder.decode(sentence, alternatives, beam);
+      const found = this.decoder.decode(sentence, alternatives, beam, hints);
       results.push(
         found.map((decoded) => ({
           text: decoded.text,

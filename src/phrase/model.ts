@@ -126,19 +126,32 @@ export async function readPhraseModel(folder: string, config: ModelConfig): Prom
     const aligned = bytes.byteOffset % 4 === 0 ? bytes : new Uint8Array(bytes);
     return new Int32Array(aligned.buffer, aligned.byteOffset, bytes.length / 4);
   }
-  const features = await integers("pair-features.bin");
+  const arrays = [
+    "language-model",
+    "pair-features",
+    "pair-words",
+    "pair-starts",
+    "trie-words",
+    "trie-children",
+    "trie-pairs",
+  ];
+  const [[sourceWords, targetWords], [languageModel, features, values, starts, lastWords, childStarts, pairStarts]] =
+    await Promise.all([
+      Promise.all(["source-words.txt", "target-words.txt"].map(words)),
+      Promise.all(arrays.map((name) => integers(`${name}.bin`))),
+    ]);
   const model: PhraseModel = {
     ...settings,
-    sourceWords: await words("source-words.txt"),
-    targetWords: await words("target-words.txt"),
+    sourceWords,
+    targetWords,
     table: {
-      lastWords: await integers("trie-words.bin"),
-      childStarts: await integers("trie-children.bin"),
-      pairStarts: await integers("trie-pairs.bin"),
-      targets: { starts: await integers("pair-starts.bin"), values: await integers("pair-words.bin") },
+      lastWords,
+      childStarts,
+      pairStarts,
+      targets: { starts, values },
       features: new Int16Array(features.buffer, features.byteOffset, 2 * features.length),
     },
-    languageModel: await integers("language-model.bin"),
+    languageModel,
     lexicon: Object.hasOwn(config.files, lexiconName) ? await readStoredLexicon(folder, config) : undefined,
   };
   if (!isSoundTable(model)) throw damagedModel(folder, "the parts of its phrase table do not fit together");

@@ -3,6 +3,7 @@
  * queue holds every way to reach it, ranked without the language model's context, and only the best are scored in full.
  */
 import { feature, monotone, apart, orientationOf } from "./features.js";
+import type { Guide } from "./guide.js";
 import { type LanguageModel, unit } from "./language-model.js";
 import type { Option, Spans } from "./options.js";
 import { sentenceEnd } from "./vocabulary.js";
@@ -63,6 +64,8 @@ export interface SearchSettings {
   beam: number;
   /** How far beyond the first uncovered word a phrase may end, unless it begins there. */
   distortionLimit: number;
+  /** It has already reweighed the options, and rewards the joins between them. */
+  guide?: Guide;
 }
 
 const impossible = -(2 ** 29);
@@ -163,6 +166,7 @@ export class Search {
     const { languageModel } = this;
     const option = options[rank];
     let score = previous.score + option.score + this.placementScore(previous, start, end, option);
+    if (previous.option) score += this.settings.guide?.between(previous.option.tokens.at(-1)!, option.tokens[0]) ?? 0;
     let fluency = languageModel.scoreAll(previous.state, option.words);
     if (gap === this.length) {
       fluency += languageModel.score(languageModel.state, sentenceEnd);

@@ -17,7 +17,7 @@ const scoredSentencesPerSecond = 60;
 const countedPairsPerSecond = 40_000;
 
 /** Measured: training on this many tokens takes as long as a hybrid model takes over one character of its source. */
-const hybridTokensPerCharacter = 1.5;
+const hybridTokensPerCharacter = 1.6;
 /** In a sentence of this many characters, each takes twice as long. */
 const doublingLength = 200;
 /** The time that `kindred train`'s default network takes, against the smallest. */

@@ -115,6 +115,19 @@ describe("a hybrid model", () => {
   });
 });
 
+it("hints draw a phrase-based search to their words, and leave its scores as they were", async () => {
+  const phrase = await load("phrase");
+  const source = ["ela ba de fi go hu seu"];
+  const [free] = await phrase.translate(source, { alternatives: 20 });
+  for (const last of ["his", "her"]) {
+    const [[guided]] = await phrase.translate(source, {
+      hints: [`nothing like it he ${last}`, `she bu da fo gi he ${last}`],
+    });
+    expect(guided.text).toBe(`she bu da fo gi he ${last}`);
+    expect(free).toContainEqual(guided);
+  }
+});
+
 it("glosses give each source subword its translation", async () => {
   const { subwords, weights } = await loadNeuralModel(path("network"), await readModelConfig(path("network")));
   const pairs = common.map((pair) => pair.split(" ").map((word) => subwords.encode(word)[0]));

@@ -23,7 +23,8 @@ describe("the dispatcher", () => {
       state.lanes++;
       const translate = async (texts: string[], _options: unknown, isAbandoned: () => boolean) => {
         state.batches.push(texts);
-        await sleep(1);
+        // Turns and not a time, so that lanes which start together are always busy together.
+        for (let turn = 0; turn < 3; turn++) await new Promise(setImmediate);
         while (texts.includes("endless") && !isAbandoned()) await sleep(5);
         if (isAbandoned()) throw new Error("abandoned");
         return texts.map((text) => ({ text }));
