@@ -24,7 +24,7 @@ const doublingLength = 200;
 const defaultNetworkCost = 3;
 
 /** A small text gives few subwords, and so more of them to a sentence. */
-const smallTextSlowdown = (pairs: number) => 1 + 1 / (1 + pairs / 2000);
+const smallTextSlowdown = (pairs: number) => 1 + 0.5 / (1 + pairs / 2000);
 
 export class Closing {
   /** `hybridTokens` is the work of tuning, trying and testing a hybrid model, as tokens of training. */
